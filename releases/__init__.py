@@ -1,0 +1,1 @@
+"""Frozen releases, a folder per version."""

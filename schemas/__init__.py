@@ -1,0 +1,1 @@
+"""JSON Schemas (2020-12) for rows, the manifest, runs and replies."""

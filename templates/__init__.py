@@ -1,0 +1,1 @@
+"""Jinja templates. Those under `prompts/` are frozen into each release."""

@@ -1,0 +1,1 @@
+"""What `generators` and `eval` share. Private: import from `timeprobe` instead."""

@@ -1,0 +1,63 @@
+"""Files on disk: bundled data, hashes, and writes that appear whole or not at all."""
+
+import hashlib
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import resources
+from pathlib import Path
+
+from .errors import TimeprobeError
+
+PathLike = str | os.PathLike[str]
+
+
+def bundled(folder: str) -> Path:
+    """One of the package's data folders: schemas, templates, fillers or releases."""
+    return Path(str(resources.files(f"timeprobe.{folder}")))
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def is_free(path: Path) -> bool:
+    """Whether writing here loses nothing."""
+    return not path.exists() or (path.is_dir() and not any(path.iterdir()))
+
+
+def require_free(path: Path) -> None:
+    if not is_free(path):
+        raise TimeprobeError(f"{path} already exists, and nothing is overwritten. Choose another path.")
+
+
+@contextmanager
+def staged(target: Path) -> Iterator[Path]:
+    """A hidden path beside `target`, which takes its place if the block succeeds."""
+    target = target.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.partial")
+    try:
+        yield draft
+        if draft.is_dir() and target.is_dir():
+            target.rmdir()  # Fails unless it is empty.
+        draft.replace(target)
+    finally:
+        if draft.is_dir():
+            shutil.rmtree(draft)
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def new_folder(target: Path) -> Iterator[Path]:
+    """A staged folder, where there was nothing before."""
+    require_free(target)
+    if target.resolve() == Path.cwd():
+        raise TimeprobeError(f"{target} is the current folder. Name a new folder inside it.")
+    with staged(target) as draft:
+        draft.mkdir()
+        yield draft
+        require_free(target)

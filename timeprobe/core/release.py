@@ -1,0 +1,209 @@
+"""A release: rows and prompt templates, pinned by the hashes in its manifest."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from . import frames, jsonl, schemas
+from .errors import InvalidRelease, TimeprobeError, missing_extra, unknown
+from .files import sha256
+from .jsonl import Row
+from .templates import Templates
+from .version import FORMAT
+
+if TYPE_CHECKING:
+    import datasets
+
+MANIFEST = "manifest.json"
+EVENTS = "events.jsonl"
+REMEDY = "Download or generate the release again."
+
+
+def identity(files: Mapping[str, Any]) -> str:
+    """The hash that names a release's content."""
+    return hashlib.sha256(json.dumps(files, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+
+
+def default_version(files: Mapping[str, Any]) -> str:
+    return f"0+{identity(files)[:8]}"
+
+
+def split_file(suite: str, split: str) -> str:
+    return f"{suite}/{split}.jsonl"
+
+
+def prompt_file(suite: str) -> str:
+    return f"prompts/{suite}.jinja"
+
+
+def read_versioned(path: Path, schema: str) -> dict[str, Any]:
+    """A manifest or a `run.json`, in a format that this package reads."""
+    value = jsonl.parse(path.read_bytes(), path)
+    found = value.get("format") if isinstance(value, dict) else None
+    if isinstance(found, int) and found > FORMAT:
+        raise TimeprobeError(f"{path} is in format {found}, and this timeprobe reads {FORMAT}. Upgrade it.")
+    if fault := schemas.fault(schema, value):
+        raise TimeprobeError(f"{path}: {fault}.")
+    return dict(value)
+
+
+class Store(Protocol):
+    """Where a release's content lies: a folder, or one file of a user's rows."""
+
+    path: Path
+    manifest: dict[str, Any]
+
+    def rows(self, name: str) -> Iterator[Row]:
+        """The checked rows of one of the manifest's files."""
+
+    def templates(self) -> Templates: ...
+
+
+class Folder:
+    """A release folder. Opening it verifies every stored file, and each read does so again."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            self.manifest = read_versioned(path / MANIFEST, "manifest")
+        except TimeprobeError as error:
+            raise InvalidRelease(str(error)) from None
+        self._files: dict[str, Any] = self.manifest["files"]
+        version = self.manifest["version"]
+        if version.startswith("0+") and version != default_version(self._files):
+            raise InvalidRelease(
+                f"{path / MANIFEST} was edited: its files are not those of version {version}. {REMEDY}"
+            )
+        for name, entry in self._files.items():
+            if entry.get("derived"):
+                self._check_derivable(name)
+            else:
+                self._verified(name)
+
+    def _check_derivable(self, name: str) -> None:
+        suite = name.partition("/")[0]
+        if not (
+            suite in frames.FRAMES
+            and name == split_file(suite, "full")
+            and suite in self.manifest["config"]
+            and EVENTS in self._files
+        ):
+            raise InvalidRelease(f"{self.path / MANIFEST}: {name} cannot be derived. {REMEDY}")
+
+    def _verified(self, name: str) -> Path:
+        path = self.path / name
+        if not path.resolve().is_relative_to(self.path.resolve()):
+            raise InvalidRelease(f"{path} leads outside the release's folder.")
+        if not path.is_file():
+            raise InvalidRelease(f"{path} is missing. {REMEDY}")
+        if sha256(path) != self._files[name]["sha256"]:
+            raise InvalidRelease(f"{path} was edited or damaged: its hash is not the manifest's. {REMEDY}")
+        return path
+
+    def rows(self, name: str) -> Iterator[Row]:
+        entry = self._files[name]
+        schema = "event" if name == EVENTS else name.partition("/")[0]
+        rows = self._derived(name, schema) if entry.get("derived") else self._stored(name, schema)
+        count = 0
+        for count, row in enumerate(rows, 1):
+            if count > entry["rows"]:
+                break
+            yield row
+        if count != entry["rows"]:
+            raise InvalidRelease(
+                f"{self.path / name} does not have the manifest's {entry['rows']:,} rows. {REMEDY}"
+            )
+
+    def _stored(self, name: str, schema: str) -> Iterator[Row]:
+        if schema != "event" and schema not in schemas.suites():
+            raise TimeprobeError(f"{self.path}: this timeprobe does not know the suite {schema}. Upgrade it.")
+        path = self._verified(name)
+        try:
+            for number, row in jsonl.numbered(path):
+                if fault := schemas.fault(schema, row):
+                    raise TimeprobeError(f"{path}, line {number}: {fault}.")
+                yield row
+        except TimeprobeError as error:
+            raise InvalidRelease(str(error)) from None
+
+    def _derived(self, name: str, suite: str) -> Iterator[Row]:
+        digest = hashlib.sha256()
+        events = frames.events_of(self.rows(EVENTS))
+        for row in frames.FRAMES[suite].full(events, self.manifest["config"][suite]):
+            digest.update(jsonl.line(row))
+            yield row
+        if digest.hexdigest() != self._files[name]["sha256"]:
+            raise InvalidRelease(
+                f"{self.path / name}, derived from the events and the manifest's configuration, "
+                f"does not have the manifest's hash. {REMEDY}"
+            )
+
+    def templates(self) -> Templates:
+        names = [name for name in self._files if name.startswith("prompts/")]
+        return Templates({name: self._verified(name).read_text("utf-8") for name in names}, self.path)
+
+
+class Release:
+    """A release, as `timeprobe.load` and `timeprobe.generators.generate` return it."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def __repr__(self) -> str:
+        return f"<Release {self.version} at {self.path}>"
+
+    @property
+    def path(self) -> Path:
+        return self._store.path
+
+    @property
+    def manifest(self) -> Mapping[str, Any]:
+        return self._store.manifest
+
+    @property
+    def version(self) -> str:
+        return str(self.manifest["version"])
+
+    @property
+    def hash(self) -> str:
+        """The release's identity: the hash of its manifest's `files`."""
+        return identity(self.manifest["files"])
+
+    @property
+    def splits(self) -> dict[str, dict[str, int]]:
+        """The number of rows, by suite and split."""
+        splits: dict[str, dict[str, int]] = {}
+        for name, entry in self.manifest["files"].items():
+            suite, _, file = name.partition("/")
+            if file.endswith(".jsonl"):
+                splits.setdefault(suite, {})[file.removesuffix(".jsonl")] = entry["rows"]
+        return splits
+
+    def events(self) -> Iterator[Row]:
+        """The events behind the frames suites, with their real names and aliases."""
+        return self._store.rows(EVENTS) if EVENTS in self.manifest["files"] else iter(())
+
+    def rows(self, suite: str, split: str = "core") -> Iterator[Row]:
+        """Stream a split. A derived split's hash is checked once its last row has been read."""
+        splits = self.splits
+        if suite not in splits:
+            raise unknown("suite", suite, splits, str(self.path))
+        if split not in splits[suite]:
+            raise unknown(f"{suite} split", split, splits[suite], str(self.path))
+        return self._store.rows(split_file(suite, split))
+
+    def dataset(self, suite: str, split: str = "core") -> "datasets.Dataset":
+        """A split in memory, with every value as in `rows`. Needs the `datasets` extra."""
+        rows = self.rows(suite, split)
+        try:
+            from .arrow import dataset
+        except ImportError as error:
+            raise missing_extra("datasets", error) from None
+        return dataset(rows, split, fingerprint=f"{self.hash[:16]}-{suite}-{split}")
+
+
+def templates_of(release: Release) -> Templates:
+    """The prompt templates frozen in a release."""
+    return release._store.templates()
