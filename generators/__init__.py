@@ -1,0 +1,5 @@
+"""Make releases. Each suite is a module of its name here: see `context.Generator`."""
+
+from .build import generate
+
+__all__ = ["generate"]

@@ -1,0 +1,25 @@
+"""Code names that hide which event a prompt is about."""
+
+from itertools import count, islice, product
+
+from timeprobe.core.errors import TimeprobeError
+from timeprobe.core.seeds import shuffled
+
+from .library import Library
+
+ANIMALS = "animals.txt"
+
+
+def aliases(number: int, seed: int, fillers: Library) -> list[str]:
+    """Distinct names in random order: animals, then compounds of them once the list runs out.
+
+    Numbering the repeats would put an order, and digits, beside the dates.
+    """
+    animals = shuffled(fillers.entries(ANIMALS), seed, "aliases")
+    if len(animals) < 2:
+        raise TimeprobeError(f"{fillers.path(ANIMALS)} needs at least 2 names.")
+    names: dict[str, None] = {}
+    compounds = ("-".join(parts) for size in count(1) for parts in product(animals, repeat=size))
+    while len(names) < number:  # A compound can spell a listed name, such as dik-dik.
+        names |= dict.fromkeys(islice(compounds, number - len(names)))
+    return shuffled(names, seed, "alias order")

@@ -1,0 +1,128 @@
+"""`generate`: from a seed, events, templates and fillers to a validated release folder."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from timeprobe.core import frames, jsonl, schemas
+from timeprobe.core.errors import InvalidRelease, TimeprobeError, unknown
+from timeprobe.core.files import PathLike, new_folder, require_free
+from timeprobe.core.jsonl import Row
+from timeprobe.core.loading import load
+from timeprobe.core.progress import progress
+from timeprobe.core.release import EVENTS, MANIFEST, Release, default_version, prompt_file, split_file
+from timeprobe.core.validation import check_stored, pin
+from timeprobe.core.version import FORMAT, VERSION
+
+from .config import configure
+from .context import Context, generators
+from .events import choose
+from .events.columns import Columns
+from .library import Library
+
+DEFAULT_SEED = 42
+
+
+def generate(
+    out: PathLike,
+    *,
+    seed: int = DEFAULT_SEED,
+    suites: Sequence[str] | str | None = None,
+    events: PathLike | None = None,
+    config: Mapping[str, Any] | PathLike | None = None,
+    templates: PathLike | None = None,
+    fillers: PathLike | None = None,
+    version: str | None = None,
+    start_column: str | None = None,
+    end_column: str | None = None,
+    id_column: str | None = None,
+    label_column: str | None = None,
+    date_order: str | None = None,
+) -> Release:
+    """Write a release to the new folder `out`. The same arguments give the same bytes.
+
+    Events are synthetic unless `events` names a file, whose ambiguities the last five arguments settle.
+    """
+    require_free(Path(out))
+    known = generators()
+    suites = sorted({suites} if isinstance(suites, str) else set(suites or known))
+    for suite in suites:
+        if suite not in known:
+            raise unknown("suite", suite, known)
+    columns = Columns(start_column, end_column, id_column, label_column)
+    if events is None and (date_order or columns != Columns()):
+        raise TimeprobeError("The column and date options describe an events file. Pass --events FILE too.")
+    configs = configure(config, {"events": choose.Config} | {name: known[name].Config for name in known})
+    template_files, filler_files = (
+        Library("templates", ".jinja", templates),
+        Library("fillers", ".txt", fillers),
+    )
+
+    manifest: dict[str, Any] = {
+        "format": FORMAT,
+        "version": version,
+        "seed": seed,
+        "config": {name: asdict(section) for name, section in configs.items()},
+        "package_version": VERSION,
+        "canary": frames.CANARY,
+        "dropped": {},
+    }
+    _check_header(manifest)
+    event_rows: list[Row] = []
+    if any(suite in frames.FRAMES for suite in suites):
+        chosen = choose.choose(configs["events"], seed, filler_files, events, columns, date_order)
+        event_rows, manifest["events"] = chosen.rows, chosen.origin
+        manifest["dropped"]["events"] = chosen.dropped
+    context = Context(seed, frames.events_of(event_rows), template_files, filler_files)
+
+    with new_folder(Path(out)) as draft:
+        files = {EVENTS: _store(draft, EVENTS, "event", event_rows)} if event_rows else {}
+        for suite in suites:
+            files[prompt_file(suite)] = _freeze(draft, prompt_file(suite), template_files)
+            for split, rows in known[suite].splits(configs[suite], context).items():
+                files[split_file(suite, split)] = _store(draft, split_file(suite, split), suite, rows)
+            if frame := frames.FRAMES.get(suite):
+                name = split_file(suite, "full")
+                rows = progress(frame.full(context.events, manifest["config"][suite]), name)
+                files[name] = pin(rows, suite, name) | {"derived": True}
+        manifest |= {
+            "version": version or default_version(files),
+            "templates": dict(sorted(template_files.hashes.items())),
+            "fillers": dict(sorted(filler_files.hashes.items())),
+            "files": dict(sorted(files.items())),
+        }
+        (draft / MANIFEST).write_bytes(jsonl.document(manifest))
+        try:
+            check_stored(load(draft))
+        except InvalidRelease as error:
+            raise TimeprobeError(str(error).replace(str(draft), str(templates or out))) from None
+    template_files.warn_of_unused()
+    filler_files.warn_of_unused()
+    return load(out)
+
+
+def _check_header(manifest: Mapping[str, Any]) -> None:
+    """Refuse at once what the finished manifest would be refused for."""
+    seed, version = manifest["seed"], manifest["version"]
+    if type(seed) is not int or not 0 <= seed < 2**63:
+        raise TimeprobeError(f"The seed must be a whole number from 0 to 2**63 - 1, not {seed!r}.")
+    pattern = schemas.schema("manifest")["properties"]["version"]["pattern"]
+    if version is not None and (version.startswith("0+") or not re.fullmatch(pattern, version)):
+        raise TimeprobeError(
+            f'"{version}" cannot be a version. Use letters, digits and ".+_-", as in 1.2.0, '
+            "and do not begin with 0+, which marks a version made from the hash."
+        )
+
+
+def _store(folder: Path, name: str, schema: str, rows: Iterable[Row]) -> dict[str, Any]:
+    (folder / name).parent.mkdir(exist_ok=True)
+    with (folder / name).open("wb") as file:
+        return pin(rows, schema, name, file.write)
+
+
+def _freeze(folder: Path, name: str, templates: Library) -> dict[str, Any]:
+    (folder / name).parent.mkdir(exist_ok=True)
+    (folder / name).write_bytes(templates.text(name).encode())
+    return {"sha256": templates.hashes[name], "rows": 0}

@@ -1,0 +1,58 @@
+"""Templates and fillers: the bundled files, with a user's own laid over them."""
+
+import hashlib
+import logging
+from pathlib import Path
+
+from timeprobe.core.errors import TimeprobeError
+from timeprobe.core.files import PathLike, bundled
+
+from .text import decode
+
+log = logging.getLogger(__name__)
+
+
+class Library:
+    """A user's file replaces the bundled one at the same relative path."""
+
+    def __init__(self, kind: str, suffix: str, own: PathLike | None = None) -> None:
+        self._paths = _listing(bundled(kind), suffix)
+        self._own: dict[str, Path] = {}
+        self.hashes: dict[str, str] = {}  # Of the files read so far.
+        if own is not None:
+            if not Path(own).is_dir():
+                raise TimeprobeError(f"{own}: no such folder of {kind}.")
+            self._own = _listing(Path(own), suffix)
+            if not self._own:
+                raise TimeprobeError(f"{own} holds no {suffix} file, such as {next(iter(self._paths))}.")
+        self._paths |= self._own
+
+    def text(self, name: str) -> str:
+        """The file's text, the same whatever its encoding and line ends."""
+        text = decode(self._paths[name].read_bytes(), self._paths[name])
+        self.hashes[name] = hashlib.sha256(text.encode()).hexdigest()
+        return text
+
+    def entries(self, name: str) -> list[str]:
+        """A list with one entry a line, past blank lines and `#` comments."""
+        entries: dict[str, str] = {}
+        for number, line in enumerate(self.text(name).split("\n"), 1):
+            entry = " ".join(line.split())
+            if entry and not entry.startswith("#"):
+                if entry.casefold() in entries:
+                    raise TimeprobeError(f'{self._paths[name]}, line {number}: "{entry}" is listed twice.')
+                entries[entry.casefold()] = entry
+        if not entries:
+            raise TimeprobeError(f"{self._paths[name]} has no entries.")
+        return list(entries.values())
+
+    def path(self, name: str) -> Path:
+        return self._paths[name]
+
+    def warn_of_unused(self) -> None:
+        for name in self._own.keys() - self.hashes.keys():
+            log.warning("%s was not used. The files read were: %s.", self._own[name], ", ".join(self.hashes))
+
+
+def _listing(folder: Path, suffix: str) -> dict[str, Path]:
+    return {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob(f"*{suffix}"))}

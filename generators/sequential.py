@@ -1,0 +1,27 @@
+"""`sequential`: an event against another (Zhang and Rayz, Structured yet Bounded Temporal Understanding).
+
+`full` is derived from the events, in `core.frames`. This module makes `core`, a subset of it.
+"""
+
+from dataclasses import dataclass
+
+from timeprobe.core.frames import sequential_full
+from timeprobe.core.jsonl import Row
+from timeprobe.core.places import sequential_place
+from timeprobe.core.seeds import hash64
+from timeprobe.core.spread import spread
+
+from .config import size
+from .context import Context
+
+
+@dataclass(frozen=True)
+class Config:
+    core_rows: int = size(2500, 2, 1_000_000)
+
+
+def splits(config: Config, context: Context) -> dict[str, list[Row]]:
+    """Pairs in both orders, spread evenly over relations and, for before and after, log distance."""
+    salt = hash64(context.seed, "sequential", "core")
+    core = spread(lambda: sequential_full(context.events, {}), sequential_place, config.core_rows, salt)
+    return {"core": core}
