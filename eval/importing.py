@@ -1,0 +1,138 @@
+"""`import`: make a run of replies that were collected elsewhere."""
+
+import logging
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
+
+from timeprobe.core import jsonl, schemas
+from timeprobe.core.errors import TimeprobeError, one_line
+from timeprobe.core.files import PathLike, new_folder
+from timeprobe.core.release import Release
+
+from .prompt import Choices, labels
+from .replies import Reply, failed, reply_key
+from .run import INFO, REPLIES, Run, describe, write_items
+from .selection import Selection, Suites
+
+log = logging.getLogger(__name__)
+
+
+def import_replies(
+    replies: PathLike,
+    release: Release | PathLike | None = None,
+    *,
+    out: PathLike,
+    suites: Suites = None,
+    split: str = "core",
+    limit: int | None = None,
+    name: str | None = None,
+) -> Run:
+    """Make a new run from a JSONL file of `{"id", "text"}`, for the selection that made its prompts.
+
+    Unknown and repeated replies are refused. Absent ones count as missing.
+    """
+    path = Path(replies)
+    if not path.is_file():
+        raise TimeprobeError(f"{path}: no such file of replies.")
+    selection = Selection(release, suites, split, limit)
+    asked: dict[str, Choices] = {}
+    with new_folder(Path(out)) as draft:
+        items = write_items(draft, selection, lambda prompt: asked.update({prompt.id: prompt.choices}))
+        with (draft / REPLIES).open("wb") as file:
+            mode = _copy(path, asked, file)
+        info = describe(selection, name or path.stem, f"import:{path.name}", None, {"mode": mode})
+        (draft / INFO).write_bytes(jsonl.document(info | items))
+    return Run(out)
+
+
+def _copy(path: Path, asked: dict[str, Choices], file: IO[bytes]) -> str:
+    """Check and store every reply. Returns the mode that they were made in."""
+    answered: dict[object, int] = {}
+    modes: dict[str, str] = {}
+    unit, records = _records(path)
+    for number, record in records:
+        where = f"{path}, {unit} {number}"
+        reply = _reply(record, where)
+        if reply["id"] not in asked:
+            raise TimeprobeError(
+                f'{where}: no selected prompt has the id "{one_line(reply["id"], 60)}". Use the ids that '
+                "`timeprobe prompts` wrote, and the same --release, --suite, --split and --limit."
+            )
+        if not failed(reply):
+            key = reply["id"] if reply_key(reply) == (0, "") else (reply["id"], *reply_key(reply))
+            if answered.setdefault(key, number) != number:
+                raise TimeprobeError(
+                    f'{where}: the reply to "{reply["id"]}" repeats {unit} {answered[key]}. '
+                    'Remove one, or number them with "draw".'
+                )
+            if "logprobs" in reply:
+                _check_logprobs(reply["logprobs"], labels(asked[reply["id"]]), where)
+            modes.setdefault("choice" if "logprobs" in reply else "generate", f"{unit} {number}")
+            if len(modes) > 1:
+                raise TimeprobeError(
+                    f'{path}: {modes["choice"]} has "logprobs" and {modes["generate"]} has none. '
+                    "The two modes cannot be pooled: import them as two runs."
+                )
+        file.write(jsonl.line(reply))
+    if file.tell() == 0:
+        raise TimeprobeError(f"{path} holds no replies.")
+    return next(iter(modes), "generate")
+
+
+def _records(path: Path) -> tuple[str, Iterator[tuple[int, Any]]]:
+    """What the file's places are called, and its values with their places. One JSON array is fine too."""
+    with jsonl.open_text(path) as file:
+        if re.match(r"\s*\[", opening := file.read(100)):
+            return "record", enumerate(jsonl.parse(opening + file.read(), path), 1)
+    return "line", _lines(path)
+
+
+def _lines(path: Path) -> Iterator[tuple[int, Any]]:
+    with jsonl.open_text(path) as file:
+        for number, text in enumerate(file, 1):
+            if number > 1 and jsonl.is_torn(text):
+                log.warning(f"{path}, line {number}: the last line is cut short, and was dropped.")
+            elif text.strip():
+                yield number, jsonl.parse(text.lstrip("\ufeff"), path, number)
+
+
+def _reply(record: Any, where: str) -> Reply:
+    """The record's known fields. Data frames write an absent one as null or NaN, and "0.5" as 0.5."""
+    if not isinstance(record, dict):
+        raise TimeprobeError(f'{where}: a reply must be an object, such as {{"id": "...", "text": "0.5"}}.')
+    fields = schemas.schema("reply")["properties"]
+    reply = {
+        key: value for key, value in record.items() if key in fields and value is not None and value == value
+    }
+    if not reply.get("error"):
+        reply.pop("error", None)
+    for key in ("text", "participant", "error"):
+        if type(reply.get(key)) in (int, float) or (key == "error" and isinstance(reply.get(key), dict)):
+            reply[key] = str(reply[key])
+    if isinstance(reply.get("logprobs"), dict):
+        reply["logprobs"] = {k: None if v == -math.inf else v for k, v in reply["logprobs"].items()}
+    if "text" in record and "finish_reason" in reply:
+        reply.setdefault("text", "")  # An API gives null content when the budget went on reasoning.
+    if not reply.keys() & {"text", "logprobs", "error"}:
+        found = one_line(", ".join(key for key, value in record.items() if value is not None))
+        raise TimeprobeError(
+            f'{where}: a reply needs "text", or "error" if the call failed. This has: {found}.'
+        )
+    for key, value in reply.items():
+        if (
+            isinstance(value, str) and not value.isascii()
+        ):  # A cut can leave half an emoji, which is not UTF-8.
+            reply[key] = value.encode(errors="replace").decode()
+    if fault := schemas.fault("reply", reply):
+        raise TimeprobeError(f"{where}: {fault}.")
+    return reply
+
+
+def _check_logprobs(logprobs: dict[str, float | None], allowed: tuple[str, ...], where: str) -> None:
+    if logprobs.keys() != set(allowed):
+        raise TimeprobeError(f'{where}: "logprobs" must have exactly these labels: {", ".join(allowed)}.')
+    if any(value != value for value in logprobs.values()):
+        raise TimeprobeError(f'{where}: "logprobs" holds a NaN. Give such a reply an "error" instead.')

@@ -1,0 +1,58 @@
+"""From a reply to an answer. When in doubt, a reply is unparsed: a guess would be a quiet wrong number."""
+
+import math
+from typing import NamedTuple
+
+from timeprobe.core.jsonl import Row
+
+from ..prompt import Choices
+from .labels import read_label
+from .markup import plain, without_reasoning
+from .ratings import read_rating
+
+UNANSWERED = ("missing", "error")
+_CUT = ("length", "max_tokens", "max_output_tokens", "model_length")
+_REFUSED = ("content_filter", "refusal")
+
+
+class Answer(NamedTuple):
+    status: str  # ok, unparsed, truncated, refused, error or missing
+    value: str | float | None = None  # A label's meaning, or a rating.
+    mass: float | None = None  # In choice mode, the probability that fell on allowed answers.
+
+
+def read_reply(reply: Row, choices: Choices) -> Answer:
+    if "error" in reply:
+        return Answer("error")
+    if "logprobs" in reply:
+        return _chosen(reply["logprobs"], choices)
+    finish = reply.get("finish_reason", "").lower()
+    if finish in _REFUSED:
+        return Answer("refused")
+    cut = finish in _CUT
+    text = plain(without_reasoning(reply["text"]))
+    value: str | float | None
+    if choices is None:
+        value = read_rating(text, cut)
+    else:
+        label = read_label(text, tuple(choices), cut)
+        value = None if label is None else choices[label]
+    return Answer("truncated" if cut else "unparsed") if value is None else Answer("ok", value)
+
+
+def _chosen(logprobs: dict[str, float | None], choices: Choices) -> Answer:
+    """The likeliest label, or a rating's expected value over the grid."""
+    possible = {label: value for label, value in logprobs.items() if value is not None}
+    if not possible:
+        return Answer("unparsed", None, 0.0)
+    top = max(possible.values())
+    weights = {label: math.exp(value - top) for label, value in possible.items()}
+    total = math.fsum(weights.values())
+    mass = min(total * math.exp(top), 1.0)
+    if choices is None:
+        return Answer(
+            "ok", math.fsum(float(label) * weight for label, weight in weights.items()) / total, mass
+        )
+    best = [label for label, value in possible.items() if value == top]
+    # Breaking a tie by order would plant a position bias.
+    return Answer("ok", choices[best[0]], mass) if len(best) == 1 else Answer("unparsed", None, mass)

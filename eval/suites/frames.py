@@ -1,0 +1,124 @@
+"""What `deictic` and `sequential` share: a rating from -1 to 1, summarised by relation and contrasted.
+
+The task and its findings are from Zhang and Rayz, Structured yet Bounded Temporal Understanding
+in Large Language Models. No rating is right, so there is no accuracy.
+"""
+
+import math
+from array import array
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from timeprobe.core.frames import FRAMES
+from timeprobe.core.intervals import RELATIONS
+from timeprobe.core.jsonl import Row
+from timeprobe.core.release import prompt_file
+from timeprobe.core.templates import Templates
+
+from ..prompt import RATING_GRID, Prompt
+from ..statistics import Estimate, Floats, Ints, Score
+from ..statistics.contrasts import (
+    contrast,
+    mean_difference,
+    pooled_sd_difference,
+    sd_difference,
+    slope_difference,
+)
+from ..statistics.jackknife import Clusters, mean_estimate, sd_estimate
+from . import Answered
+
+MAX_NEW_TOKENS = 64
+BANDS_PER_DECADE = 10
+_UNSTABLE = [RELATIONS.index(name) for name in ("overlaps", "overlapped_by", "during", "contains")]
+
+
+def prompts(row: Row, templates: Templates) -> list[Prompt]:
+    text = templates.render(prompt_file(row["suite"]), FRAMES[row["suite"]].fields(row))
+    return [Prompt.of(row, {}, [{"role": "user", "content": text}], None)]
+
+
+def oracle(prompt: Prompt) -> str:
+    """A yardstick, not a truth: it sees only the size of the gap, and falls from 1 to -1 over a million days."""
+    steps = round(20 * math.log10(1 + abs(prompt.row["distance_days"])) / 6)
+    return RATING_GRID[max(20 - steps, 0)]
+
+
+@dataclass(frozen=True)
+class Ratings:
+    """One entry per prompt that has a rating, as columns: a full split has millions."""
+
+    rating: Floats
+    relation: Ints
+    distance: Ints
+    duration: Ints
+    events: Ints  # Shape (prompts, 2), numbering `event_ids`.
+    event_ids: list[str]
+    asked: set[str]  # The relations asked about, rated or not.
+
+
+def tally(answers: Iterable[Answered], clusters: Callable[[Row], tuple[str, ...]]) -> Ratings:
+    codes = {name: code for code, name in enumerate(RELATIONS)}
+    ratings, facts, events, asked = array("d"), array("i"), Clusters(), set()
+    for item, given in answers:
+        row = item.row
+        asked.add(row["relation"])
+        if values := [answer.value for answer in given if isinstance(answer.value, float)]:
+            ratings.append(math.fsum(values) / len(values))
+            facts.extend((codes[row["relation"]], int(row["distance_days"]), int(row["duration_days"])))
+            events.add(clusters(row))
+    relation, distance, duration = np.frombuffer(facts, dtype=np.int32).reshape(-1, 3).T
+    return Ratings(
+        np.frombuffer(ratings), relation, distance, duration, events.array(), list(events.numbers), asked
+    )
+
+
+def scores(ratings: Ratings, key: str, sides: tuple[str, str, str]) -> Iterator[Score]:
+    """`key` is the field that names an event as earlier, simultaneous or later, and `sides` its three values."""
+    yield from _summary(ratings, {}, RELATIONS)
+    touching = tuple(name for name in RELATIONS if name not in ("before", "after"))
+    for side, relations in zip(sides, (("before",), touching, ("after",)), strict=True):
+        yield from _summary(ratings, {key: side}, relations)
+    for name in RELATIONS:
+        yield from _summary(ratings, {"relation": name}, (name,))
+
+    apart = ratings.distance != 0
+    y, events, distance = ratings.rating[apart], ratings.events[apart], ratings.distance[apart]
+    matched = (y, events, distance > 0, _bands(distance))
+    log_duration = np.log10(ratings.duration[apart])
+    yield Score("past_minus_future_mean", {}, contrast(mean_difference, *matched, least=1))
+    yield Score("past_minus_future_sd", {}, contrast(sd_difference, *matched, least=2))
+    yield Score("past_minus_future_slope", {}, contrast(slope_difference, *matched, least=2, x=log_duration))
+    rest = ~np.isin(ratings.relation, _UNSTABLE)
+    unstable = contrast(pooled_sd_difference, ratings.rating, ratings.events, rest, ratings.relation, least=0)
+    yield Score("overlap_minus_rest_sd", {}, unstable)
+
+
+def frame_difference(first: Ratings, second: Ratings) -> Estimate:
+    """One suite's mean minus another's at matched signed distance. An event is left out of both at once."""
+    numbers = {name: number for number, name in enumerate(dict.fromkeys(first.event_ids + second.event_ids))}
+    renumbered = np.array([numbers[name] for name in second.event_ids], dtype=np.int32)[second.events]
+    distance = np.concatenate([first.distance, second.distance])
+    apart = distance != 0
+    return contrast(
+        mean_difference,
+        np.concatenate([first.rating, second.rating])[apart],
+        np.concatenate([first.events, renumbered])[apart],
+        (np.arange(len(distance)) >= len(first.rating))[apart],
+        2 * _bands(distance[apart]) + (distance[apart] > 0),
+        least=1,
+    )
+
+
+def _summary(ratings: Ratings, where: dict[str, str], relations: tuple[str, ...]) -> Iterator[Score]:
+    if ratings.asked.intersection(relations):
+        rows = np.isin(ratings.relation, [RELATIONS.index(name) for name in relations])
+        y, events = ratings.rating[rows], ratings.events[rows]
+        yield Score("mean_rating", where, mean_estimate(y, events, (-1, 1)))
+        yield Score("sd_rating", where, sd_estimate(y, events))
+
+
+def _bands(distance: Ints) -> Ints:
+    # The nudge keeps an exact power of ten in its own band, however the logarithm rounds.
+    return np.asarray(BANDS_PER_DECADE * np.log10(np.abs(distance)) + 1e-9).astype(np.int32)
