@@ -5,6 +5,7 @@ from itertools import count, islice, product
 from timeprobe.core.errors import TimeprobeError
 from timeprobe.core.seeds import shuffled
 
+from .fillers import read_list
 from .library import Library
 
 ANIMALS = "animals.txt"
@@ -15,7 +16,7 @@ def aliases(number: int, seed: int, fillers: Library) -> list[str]:
 
     Numbering the repeats would put an order, and digits, beside the dates.
     """
-    animals = shuffled(fillers.entries(ANIMALS), seed, "aliases")
+    animals = shuffled(read_list(fillers, ANIMALS), seed, "aliases")
     if len(animals) < 2:
         raise TimeprobeError(f"{fillers.path(ANIMALS)} needs at least 2 names.")
     names: dict[str, None] = {}

@@ -33,25 +33,19 @@ class Library:
         self.hashes[name] = hashlib.sha256(text.encode()).hexdigest()
         return text
 
-    def entries(self, name: str) -> list[str]:
-        """A list with one entry a line, past blank lines and `#` comments."""
-        entries: dict[str, str] = {}
-        for number, line in enumerate(self.text(name).split("\n"), 1):
-            entry = " ".join(line.split())
-            if entry and not entry.startswith("#"):
-                if entry.casefold() in entries:
-                    raise TimeprobeError(f'{self._paths[name]}, line {number}: "{entry}" is listed twice.')
-                entries[entry.casefold()] = entry
-        if not entries:
-            raise TimeprobeError(f"{self._paths[name]} has no entries.")
-        return list(entries.values())
+    def names(self, folder: str) -> list[str]:
+        return sorted(name for name in self._paths if name.startswith(f"{folder}/"))
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._paths
 
     def path(self, name: str) -> Path:
         return self._paths[name]
 
     def warn_of_unused(self) -> None:
-        for name in self._own.keys() - self.hashes.keys():
-            log.warning("%s was not used. The files read were: %s.", self._own[name], ", ".join(self.hashes))
+        if unused := sorted(self._own.keys() - self.hashes.keys()):
+            more = f", nor were {len(unused) - 1} more files" if len(unused) > 1 else ""
+            log.warning(f"{self._own[unused[0]]} was not used by these suites{more}.")
 
 
 def _listing(folder: Path, suffix: str) -> dict[str, Path]:

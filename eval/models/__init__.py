@@ -49,7 +49,7 @@ class Model(Protocol):
     activity: str  # Shown beside the progress bar.
 
     def replies(self, requests: Iterator[Request]) -> Iterator[list[Reply]]:
-        """One reply per request, in any order. Each list, of at most 256, is saved before the next is asked for."""
+        """One reply per request, in any order. Each list, of at most 256, is saved as it comes."""
 
 
 def open_model(model: PathLike | Callable[[list[Chat]], Sequence[str]], options: Options) -> Model:

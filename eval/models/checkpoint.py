@@ -77,7 +77,7 @@ def _loading(name: str) -> Iterator[None]:
             raise TimeprobeError(f"{name} cannot be loaded: {one_line(error)}") from error
         cause = one_line(str(error).partition("\n")[0].partition(". ")[0], 160).rstrip(".")
         raise TimeprobeError(
-            f'Cannot find the model "{name}" as a folder or on Hugging Face ({cause}). '
+            f'The model "{name}" is not a folder, and cannot be had from Hugging Face ({cause}). '
             "Check the name, the connection and, for a gated model, HF_TOKEN."
         ) from error
     finally:

@@ -5,6 +5,7 @@ position is its depth, and a 4D mask shows it only its ancestors. The keys and v
 pack's last prompt are kept, since in sorted order no other prompt shares more with the next pack.
 """
 
+import inspect
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
@@ -21,9 +22,10 @@ MAX_PROMPTS = 256
 
 # Architectures that take all order from `position_ids` and all context from the mask. The tests check
 # each. On others (recurrent layers, ALiBi, local attention) the mask is silently wrong.
-EXACT = frozenset(
-    {"gemma", "gpt2", "gpt_neox", "granite", "llama", "mistral", "olmo2", "phi3", "qwen2", "qwen3", "smollm3"}
-)
+EXACT = (
+    "gemma", "gpt2", "gpt_neox", "granite", "llama", "mistral", "olmo2", "phi3", "qwen2", "qwen3",
+    "smollm3",
+)  # fmt: skip
 
 
 def is_exact(config: Any) -> bool:
@@ -40,7 +42,7 @@ def is_exact(config: Any) -> bool:
 
 
 class _Pack:
-    """A trie of tokens, numbered so that parents come first. Its first `cached` nodes are already computed."""
+    """A trie of tokens in which parents come first. The first `cached` nodes are already computed."""
 
     def __init__(self, cached: Tokens) -> None:
         self.tokens: list[int] = []
@@ -77,6 +79,9 @@ class Tree:
 
     def __init__(self, model: Any, stops: Collection[int]) -> None:
         self._model, self._stops = model, stops
+        # transformers is renaming this argument.
+        renamed = "cache" in inspect.signature(model.forward).parameters
+        self._cache_argument = "cache" if renamed else "past_key_values"
         self._kept: Tokens = ()
         self._kept_states: list[tuple[torch.Tensor, torch.Tensor]] = []
 
@@ -157,8 +162,8 @@ class Tree:
                 input_ids=torch.tensor([tokens], device=device),
                 position_ids=torch.tensor([depths], device=device),
                 attention_mask=mask[None, None].to(device),
-                past_key_values=cache,
                 use_cache=True,
                 logits_to_keep=torch.tensor(wanted, device=device),
+                **{self._cache_argument: cache},
             ).logits
         return logits[0].float()

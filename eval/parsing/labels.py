@@ -6,17 +6,15 @@ It is the last one marked as the answer, or else the only one that stands as a c
 import re
 from functools import cache
 
-_NOUN = r"(?:answer|choice|verdict|decision|response|conclusion|label|(?:correct|right|best) option)"
+from .doubts import SUPPOSED, retracts
+
+_NOUN = r"(?:answer|choice|verdict|decision|response|conclusion|label|(?:correct|right|best) (?:option|one))"
 _KIND = r"(?:(?:option|choice|story|letter) )?"
-_MARKED = re.compile(
-    rf"\b{_NOUN}[\"']? ?(?::|=|\bis\b:?|\bwould be\b)[\s\"'(\[]*{_KIND}[(\[]?$", re.IGNORECASE
-)
-_STARTS_CLAUSE = re.compile(
-    rf"(?:^|[\n.,;:!?—-]|\b(?:so|thus|therefore|hence|say|choose|pick|select))[\s\"'(\[]*{_KIND}[(\[]?$",
-    re.IGNORECASE,
-)
-_ENDS_CLAUSE = re.compile(r"[\"')\]} \t]*(?:[.,;:!(\n—]|- |$|(?:because|since)\b)|[)\]]", re.IGNORECASE)
-_ASKS = re.compile(r"[\"')\] ]*\?")
+_MARKED = re.compile(rf"(?i)\b{_NOUN}[\"']? ?(?::|=|\bis\b:?|\bwould be\b)[\s\"'(\[]*{_KIND}[(\[]?$")
+_STARTS_CLAUSE = re.compile(rf"(?i)(?:^|[\n.,;:!?—-]|\b(?:so|thus|therefore|hence|say))\W*{_KIND}[(\[]?$")
+_PICKED = re.compile(rf"(?i)(?<!n't )(?<!not )\b(?:choose|pick|select|go(?:ing)? with) \W*{_KIND}[(\[]?$")
+_ENDS_CLAUSE = re.compile(r"(?i)[\"')\]} \t]*(?:[.,;:!(\n—]|- |$|(?:because|since)\b|[^\x00-\x7f])|[)\]]")
+_CONDITIONAL = re.compile(r"(?i)[\"')\] ]*(?:\?|(?:only )?if\b|unless\b)")
 
 
 @cache
@@ -34,23 +32,27 @@ def read_label(text: str, labels: tuple[str, ...], cut: bool = False) -> str | N
     one, several = _patterns(labels)
     by_case = {label.lower(): label for label in labels}
     lists = [match.span() for match in several.finditer(text)]
-    marked: list[str | None] = []
-    standing: list[str] = []
+    marked: list[tuple[str | None, int]] = []
+    standing: list[tuple[str | None, int]] = []
     for match in one.finditer(text):
-        label = by_case.get(match[0].lower(), match[0])
-        before, after = text[max(match.start() - 80, 0) : match.start()], text[match.end() : match.end() + 40]
-        listed = any(start <= match.start() < end for start, end in lists)
+        said, (start, end) = match[0], match.span()
+        label = by_case.get(said.lower(), said)
+        before, after = text[max(start - 80, 0) : start], text[end : end + 40]
+        doubtful = _CONDITIONAL.match(after) or any(low <= start < high for low, high in lists)
         # YES in capitals is a label wherever it stands. "A", "I", "No" and "One" are also plain words.
-        shouted = len(label) > 1 and match[0] == label == label.upper()
-        ends = bool(_ENDS_CLAUSE.match(after)) and not (cut and not after and not shouted)
+        shouted = len(label) > 1 and said == label == label.upper()
+        ends = shouted or (bool(_ENDS_CLAUSE.match(after)) and not (cut and not after))
+        if SUPPOSED.search(before):
+            continue
         if _MARKED.search(before):
-            is_letter = len(label) == 1 and match[0] not in "AI" and match[0] == label and bool(after)
-            sure = (ends or shouted or is_letter) and not listed and not _ASKS.match(after)
-            marked.append(label if sure else None)
-        elif not listed and not _ASKS.match(after) and (ends or shouted) and _STARTS_CLAUSE.search(before):
-            opens = not any(map(str.isalnum, text[: match.start()]))
-            if opens or not cut or standing:
-                standing.append(label)
-    if marked:
-        return marked[-1]
-    return standing[0] if len(set(standing)) == 1 else None
+            is_letter = len(label) == 1 and said == label and said not in "AI" and bool(after)
+            marked.append((label if (ends or is_letter) and not doubtful else None, end))
+            continue
+        stands = _STARTS_CLAUSE.search(before) or (said == label and _PICKED.search(before))
+        counts = standing or not cut or not any(map(str.isalnum, text[:start]))
+        if stands and counts and ends and not doubtful:
+            standing.append((label, end))
+    if not marked and (len({label for label, _ in standing}) != 1 or text.rstrip().endswith("?")):
+        return None
+    chosen, end = (marked or standing)[-1]
+    return None if retracts(text[end:], cut) else chosen

@@ -40,7 +40,7 @@ def prompts(row: Row, templates: Templates) -> list[Prompt]:
 
 
 def oracle(prompt: Prompt) -> str:
-    """A yardstick, not a truth: it sees only the size of the gap, and falls from 1 to -1 over a million days."""
+    """A yardstick, not a truth: it sees only the gap's size, and falls to -1 at a million days."""
     steps = round(20 * math.log10(1 + abs(prompt.row["distance_days"])) / 6)
     return RATING_GRID[max(20 - steps, 0)]
 
@@ -75,7 +75,7 @@ def tally(answers: Iterable[Answered], clusters: Callable[[Row], tuple[str, ...]
 
 
 def scores(ratings: Ratings, key: str, sides: tuple[str, str, str]) -> Iterator[Score]:
-    """`key` is the field that names an event as earlier, simultaneous or later, and `sides` its three values."""
+    """`key` is the field that calls an event earlier, simultaneous or later, in the words of `sides`."""
     yield from _summary(ratings, {}, RELATIONS)
     touching = tuple(name for name in RELATIONS if name not in ("before", "after"))
     for side, relations in zip(sides, (("before",), touching, ("after",)), strict=True):

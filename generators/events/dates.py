@@ -128,7 +128,7 @@ class DateReader:
         """The day's ordinal, or the reason why the text gives none."""
         parts = self._spelt[text]
         if parts is None:
-            return "unreadable_date"
+            return "number_for_date" if re.fullmatch(r"-?\d{5,}([.,]\d+)?", text) else "unreadable_date"
         if not FIRST_YEAR - 1 <= parts.year <= LAST_YEAR + 1:
             return "out_of_range"
         if not (parts.month and parts.day):

@@ -28,6 +28,7 @@ MAX_MEGABYTES = 256
 REASONS = {
     "missing_date": "with no start or no end",
     "unreadable_date": "with an unreadable date",
+    "number_for_date": "with a number for a date, as in a spreadsheet cell that is not formatted as one",
     "out_of_range": f"outside years {FIRST_YEAR} to {LAST_YEAR}",
     "year_or_month_only": "with only a year or month for a date",
     "conflicting_dates": "with conflicting dates",
@@ -100,11 +101,10 @@ def _bytes(path: Path) -> bytes:
 
 def _table(text: str, path: Path, columns: Columns) -> Table:
     """The content decides the format, since extensions often do not."""
-    text = re.sub(r"(?m)^```\w*$", "", text)
+    text = re.sub(r"(?m)^(?:```\w*|[ \t]*// .*)$", "", text)  # Code fences and comments.
+    json_opening = r"[\[{]" if "json" in path.suffix.lower() else r"""\[\s*[\[\]{]|\{\s*["'}]"""
     opening = text[:1000].lstrip()
-    if re.match(r'\[\s*[\[\]{]|\{\s*["\'}]', opening) or (
-        opening[:1] in "[{" and "json" in path.suffix.lower()
-    ):
+    if re.match(json_opening, opening):
         table = read_json(text, path)
     elif re.match(r"(?i)<(\?xml|!doctype|html|sparql)", opening):
         table = read_sparql_xml(text, path)

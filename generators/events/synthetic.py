@@ -15,7 +15,7 @@ from timeprobe.core.seeds import between, hash64, shuffled, uniform
 from .event import LAST_YEAR, SourceEvent
 
 # (percentile, value). The last 2% of starts are set aside for events still to come.
-START_YEARS = ((0, 1), (6, 1000), (17, 1500), (33, 1800), (48, 1900), (76, 2000), (98, 2030), (100, 2101))
+START_YEARS = ((0, 1), (6, 1000), (17, 1500), (33, 1800), (48, 1900), (76, 2000), (98, 2027), (100, 2101))
 DAYS = ((0, 1), (2, 1), (10, 5), (25, 29), (50, 365), (75, 1462), (90, 5206), (99, 51136), (100, 150000))
 
 _LAST_DAY = date(LAST_YEAR, 12, 31).toordinal()

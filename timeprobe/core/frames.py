@@ -101,8 +101,12 @@ def deictic_full(events: Sequence[Event], config: Mapping[str, int]) -> Iterator
     first = min(event.span.start for event in events)
     days = max(event.span.end for event in events) - first
     steps = min(config["nows"] - 1, days)
-    nows = [Now.on(first + step * days // max(steps, 1)) for step in range(steps + 1)]
-    return (deictic_row(event, now) for event in events for now in nows)
+
+    def nows() -> Iterator[Now]:
+        return (Now.on(first + step * days // max(steps, 1)) for step in range(steps + 1))
+
+    held = list(nows()) if steps < 20_000 else None  # Faster, but past this size memory would grow.
+    return (deictic_row(event, now) for event in events for now in held or nows())
 
 
 def sequential_full(events: Sequence[Event], config: Mapping[str, int]) -> Iterator[Row]:

@@ -1,7 +1,7 @@
 """Jinja in its sandbox, since a release may come from a stranger."""
 
 import traceback
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import jinja2
 from jinja2.sandbox import ImmutableSandboxedEnvironment
@@ -18,7 +18,9 @@ def _never_none(value: object) -> object:
 class Templates:
     """Named template texts. Any fault in one is an error that gives its file and line."""
 
-    def __init__(self, sources: Mapping[str, str], origin: object) -> None:
+    def __init__(
+        self, sources: Mapping[str, str], origin: object, filters: Mapping[str, Callable[..., str]] = {}
+    ) -> None:
         self._origin = origin
         self._sources = dict(sources)
         self._environment = ImmutableSandboxedEnvironment(
@@ -31,6 +33,7 @@ class Templates:
         )
         self._environment.globals.clear()  # lipsum() is random, and copying globals slows every render.
         self._environment.filters.pop("random")
+        self._environment.filters.update(filters)
 
     def _load(self, name: str) -> tuple[str, str, None] | None:
         return (self._sources[name], name, None) if name in self._sources else None
