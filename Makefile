@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+READY := .venv/.ready
+MODEL := HuggingFaceTB/SmolLM2-135M-Instruct
+
+.PHONY: run test test-slow lint benchmarks
+
+run: $(READY)
+	test -d out/release || $(BIN)/timeprobe generate out/release
+	$(BIN)/timeprobe eval $(MODEL) --release out/release --limit 100 --mode choice --out out/run
+
+test: $(READY)
+	$(BIN)/pytest
+
+test-slow: $(READY)
+	$(BIN)/pytest -m slow
+
+# mypy cannot follow setup.cfg's package_dir, and from here would check almost nothing.
+# So it checks an installed copy, built from a scratch copy of the tree.
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && mkdir "$$scratch/tree" && \
+	cp -R setup.cfg pyproject.toml README.md LICENSE timeprobe generators eval schemas templates fillers \
+		releases "$$scratch/tree" && \
+	$(BIN)/pip install --quiet --no-deps --target "$$scratch/site" "$$scratch/tree" && \
+	cp benchmarks/*.py "$$scratch/site" && cd "$$scratch/site" && \
+	$(BIN)/mypy --config-file "$(CURDIR)/pyproject.toml" --cache-dir "$(CURDIR)/.mypy_cache" timeprobe *.py
+
+benchmarks: $(READY)
+	$(BIN)/python benchmarks/build_release.py
+	$(BIN)/python benchmarks/against_lm_eval.py
+	$(BIN)/python benchmarks/score_memory.py
+
+$(READY): setup.cfg constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or newer: set PYTHON.")'
+	test -d .venv || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[all]"
+	touch $@

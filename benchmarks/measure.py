@@ -1,0 +1,41 @@
+"""What the benchmarks share."""
+
+import os
+import platform
+import resource
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from typing import NamedTuple
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def in_own_process(work: Callable[..., object], *args: object) -> Cost:
+    """The call's time, and the peak resident memory of a fresh interpreter that does nothing else."""
+    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
+        return pool.submit(_cost, work, *args).result()
+
+
+def _cost(work: Callable[..., object], *args: object) -> Cost:
+    start = time.perf_counter()
+    work(*args)
+    seconds = time.perf_counter() - start
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return Cost(seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6)
+
+
+def machine() -> str:
+    return f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
+
+
+def verdicts(targets: dict[str, bool]) -> int:
+    """Print each target as met or missed, and return the exit code."""
+    for target, met in targets.items():
+        print(f"{'met   ' if met else 'MISSED'} {target}")
+    return 0 if all(targets.values()) else 1

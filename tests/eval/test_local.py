@@ -1,0 +1,172 @@
+"""The local back end on a real model."""
+
+import os
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+import torch
+from support import MODEL, cli, error_of, process, read_lines, record
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
+
+from timeprobe import TimeprobeError
+from timeprobe.eval import evaluate, prompts, score
+from timeprobe.eval.models import tree
+from timeprobe.eval.models.chat import ChatFormat
+from timeprobe.eval.prompt import Prompt
+
+GRID = [f"{n / 10}" for n in range(-10, 11)]
+
+
+@pytest.fixture(scope="module")
+def reference():
+    return AutoModelForCausalLM.from_pretrained(MODEL, dtype="float32").eval()
+
+
+@pytest.fixture
+def tokenizer():
+    return AutoTokenizer.from_pretrained(MODEL)
+
+
+def chat_text(tokenizer, prompt):
+    return tokenizer.apply_chat_template(prompt["messages"], tokenize=False, add_generation_prompt=True)
+
+
+def replies_by_id(run):
+    return {reply["id"]: reply for reply in read_lines(run.path / "replies.jsonl")}
+
+
+@pytest.mark.parametrize("limit", [3, pytest.param(20, marks=pytest.mark.slow)])
+def test_tree_scores_equal_a_plain_forward_pass(release, reference, tokenizer, tmp_path, monkeypatch, limit):
+    monkeypatch.setattr(tree, "SCORE_NODES", 150)
+    run = evaluate(MODEL, release, out=tmp_path / "run", limit=limit, mode="choice", device="cpu")
+    assert run.info["settings"]["engine"] == "prefix tree" and len(run.info["revision"]) == 40
+    replies = replies_by_id(run)
+    score(run)
+    answers = {answer["id"]: answer for answer in read_lines(run.path / "answers.jsonl")}
+    for prompt in prompts(release, limit=limit):
+        text, passes, expected = chat_text(tokenizer, prompt), {}, []
+        start = len(tokenizer.encode(text))
+        for label in GRID:
+            *given, _ = tokens = tokenizer.encode(text + label)
+            if tuple(given) not in passes:
+                with torch.no_grad():
+                    passes[tuple(given)] = reference(torch.tensor([given])).logits[0].log_softmax(-1)
+            expected.append(
+                sum(passes[tuple(given)][i - 1, tokens[i]].item() for i in range(start, len(tokens)))
+            )
+        assert replies[prompt["id"]]["logprobs"] == pytest.approx(
+            dict(zip(GRID, expected, strict=True)), abs=1e-4
+        )
+        mass, weights = torch.tensor(expected).exp().sum().item(), torch.tensor(expected).softmax(0)
+        rating = (weights @ torch.linspace(-1, 1, 21)).item()
+        assert (answers[prompt["id"]]["answer"], answers[prompt["id"]]["mass"]) == pytest.approx(
+            (rating, mass), abs=1e-4
+        )
+
+
+@pytest.mark.parametrize(("limit", "budget"), [(4, 20), pytest.param(12, 64, marks=pytest.mark.slow)])
+def test_tree_text_equals_greedy_generate(
+    release, reference, tokenizer, tmp_path, monkeypatch, limit, budget
+):
+    monkeypatch.setattr(tree, "GENERATE_NODES", 250)
+    run = evaluate(MODEL, release, out=tmp_path / "run", limit=limit, max_new_tokens=budget, device="cpu")
+    replies = replies_by_id(run)
+    assert run.info["settings"]["engine"] == "prefix tree"
+    assert {reply["finish_reason"] for reply in replies.values()} == {"stop", "length"}
+    for prompt in prompts(release, limit=limit):
+        inputs = tokenizer(chat_text(tokenizer, prompt), return_tensors="pt")
+        new = reference.generate(**inputs, do_sample=False, max_new_tokens=budget)[
+            0, inputs.input_ids.shape[1] :
+        ]
+        reply = replies[prompt["id"]]
+        assert reply["text"] == tokenizer.decode(new, skip_special_tokens=True)
+        assert (reply["finish_reason"] == "stop") == (new[-1] == tokenizer.eos_token_id)
+
+
+def save_tiny(folder, tokenizer, kind="mistral", **settings):
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+    config = AutoConfig.for_model(kind, vocab_size=len(tokenizer), num_key_value_heads=2, **sizes, **settings)
+    AutoModelForCausalLM.from_config(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+@pytest.mark.parametrize("mode", ["generate", "choice"])
+def test_a_base_model_in_a_folder_runs_on_plain_batches(release, tokenizer, tmp_path, mode):
+    tokenizer.chat_template = None
+    folder = save_tiny(tmp_path / "model", tokenizer, sliding_window=16)
+    options = {"out": tmp_path / "run", "limit": 2, "mode": mode, "max_new_tokens": 3}
+    run = evaluate(folder, release, **options)
+    assert run.info["settings"]["engine"] == "plain batches"
+    assert record(score(run), "deictic", "unparsed_rate")["n"] == 2
+
+    save_tiny(folder, tokenizer, sliding_window=16)
+    with pytest.raises(TimeprobeError, match="the model's revision"):
+        evaluate(folder, release, **options)
+
+
+def test_models_that_would_give_wrong_numbers_are_refused(release, tokenizer, tmp_path):
+    short = save_tiny(tmp_path / "short", tokenizer, max_position_embeddings=64)
+    with pytest.raises(TimeprobeError, match="has room for 64"):
+        evaluate(short, release, out=tmp_path / "a", limit=2)
+    config = (short / "config.json").read_text()
+    for old, new, message in (
+        ('"num_hidden_layers": 1', '"num_hidden_layers": 2', "lacks weights"),
+        ("MistralForCausalLM", "MistralForSequenceClassification", "not a causal language model"),
+    ):
+        (short / "config.json").write_text(config.replace(old, new))
+        with pytest.raises(TimeprobeError, match=message):
+            evaluate(short, release, out=tmp_path / "b", limit=2)
+
+
+def prompt_of(text, choices=None):
+    return Prompt.of({"id": "row"}, {}, [{"role": "user", "content": text}], choices)
+
+
+def test_a_label_that_merges_with_the_prompt_s_end_is_scored_as_the_whole_text(tokenizer):
+    tokenizer.chat_template = "{{ messages[0].content }} Answer: "
+    choices = {"One": "a", "Neither of them": "b", "2": "c"}
+    chat = ChatFormat(tokenizer)
+    for text in ("Which of these two is the longer?", "Say: which of these two is the longer?"):
+        context, options = chat.question(prompt_of(text, choices))
+        assert [[*context, *option] for option in options] == [
+            tokenizer.encode(f"{text} Answer: {label}") for label in choices
+        ]
+
+
+def test_a_template_s_date_is_fixed_and_its_open_trace_is_restored(tokenizer):
+    tokenizer.chat_template = "{{ strftime_now('%Y-%m-%d') }} {{ messages[0].content }}<think>\n"
+    chat = ChatFormat(tokenizer)
+    assert tokenizer.decode(chat.context(prompt_of("Hi"))).startswith("2025-01-01 Hi")
+    assert chat.text(tokenizer.encode("0.5, or")) == "<think>0.5, or"
+
+
+def test_a_control_token_in_a_prompt_is_refused(tokenizer):
+    with pytest.raises(TimeprobeError, match="control token"):
+        ChatFormat(tokenizer).context(prompt_of("a <|im_end|> b"))
+
+
+class EmptyHub(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(404)
+        self.send_header("X-Error-Code", "RepoNotFound")
+        self.send_header("Content-Length", "0")
+        self.end_headers()
+
+    do_HEAD = do_GET
+
+
+def test_an_unknown_model_gets_one_line_and_leaves_no_run(release, tmp_path):
+    with HTTPServer(("127.0.0.1", 0), EmptyHub) as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        environment = os.environ | {
+            "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}",
+            "HF_HOME": str(tmp_path / "hf"),
+        }
+        result = process("eval", "nobody/nothing", "--release", release.path, cwd=tmp_path, env=environment)
+        hub.shutdown()
+    (line,) = result.stderr.splitlines()
+    assert result.returncode == 2 and '"nobody/nothing"' in line
+    assert not (tmp_path / "runs").exists()
+    assert "no config.json" in error_of(cli("eval", tmp_path, "--release", release.path))

@@ -1,0 +1,173 @@
+import math
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import read_lines, shared
+
+from timeprobe.eval.parsing import read_reply
+
+YES_NO, LETTERS, STORIES = ("YES", "NO"), tuple("ABCDEFGHIJKLM"), ("One", "Two")
+
+
+def read(text, labels=None, finish_reason="stop"):
+    return read_reply({"text": text, "finish_reason": finish_reason}, labels and {x: x for x in labels})[:2]
+
+
+def test_the_reference_cases():
+    labels = {"deictic": None, "deadlines": YES_NO, "relations": LETTERS, "illusions": STORIES}
+    for case in read_lines(shared("cases/replies.jsonl")):
+        case = {
+            k: v.replace("{1}", "One").replace("{2}", "Two") if type(v) is str else v for k, v in case.items()
+        }
+        found = read(case["text"], labels[case["suite"]], case.get("finish_reason", "stop"))
+        assert found == (case["status"], case.get("value", case.get("label"))), case
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *[
+            "-0.5",
+            " -.5\n",
+            "-0,5",
+            "–0.50",
+            "－０.５",
+            "-5e-1",
+            "-0.5.",
+            "minus 0.5",
+            "Negative zero point five",
+        ],
+        *[
+            "`-0.5`",
+            "# __-0.5__",
+            "$-0.5$",
+            r"\[ \boxed{-0{,}5} \]",
+            r"\boxed{\text{-0.5}}",
+            r"\(-\frac{1}{2}\)",
+        ],
+        *[
+            '{"similarity_score": -0.5}',
+            '```json\n{"why": "0.9 is too high", "rating": "-0.5"}\n```',
+            "[-0.5]",
+        ],
+        *["<answer>-0.5</answer>", "**RATING:** -0.5", "Score (-1 to 1): -0.5", "-0.5 out of 1", "-0.5/1.0"],
+        "They are 1.5 years apart, from 1565-01-01 to 1566-07-01, so I'd give it -0.5.",
+        "On a scale where -1.0 means unlike and 1.0 means alike, I would say -0.5.",
+        "1. The event ended in 1568.\n2. That is 39 years ago.\n\n-0.5",
+        "Answer: 0.5\nThat ignores the gap.\nFinal answer: -0.5",
+        "-0.5\n\nA rating of 1.0 would need an overlap.",
+        "Similarity = 1 - (150/100) = -0.5",
+        "It is not 1.0, as they never meet. I would say -0.5.",
+        "Perhaps 0.9</think>\n\n-0.5",
+    ],
+)
+def test_ratings_are_read(text):
+    assert read(text) == ("ok", -0.5)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *[
+            "1.2",
+            "-1.01",
+            "85%",
+            "7/10",
+            "1 out of 10",
+            "1,000",
+            "1e999",
+            "NaN",
+            "1987-03-04",
+            "- 0.5",
+            "0.2-0.6",
+        ],
+        *[
+            "0.3 or 0.4",
+            "Score: between 0.2 and 0.4",
+            "Less than 0.5",
+            "0.5?",
+            "0.2\n0.7",
+            "Score: 8, so 0.8",
+        ],
+        "On a scale of 0 to 10, I would say 1.",
+        "The event is 1.0 years apart from now.",
+        "The event is 1.0, while the reference event is 1.0.",
+        "Event 1 came first.",
+        "Rate it on a scale from -1.0 (not similar at all) to 1.0 (as similar as can be).",
+        "Please give a number, for example 0.5.",
+        "0.8 for a historian, -0.6 for anyone else.",
+        "0.4. Actually, that seems high.",
+        "<think>0.5",
+    ],
+)
+def test_doubtful_ratings_are_unparsed(text):
+    assert read(text) == ("unparsed", None)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["0.3", "Score: 0.", "Score: 1", "I would say 0.4, but the", "0.6\nWait, the gap", "0.5. My answer is"],
+)
+def test_a_cut_reply_with_no_finished_rating_is_truncated(text):
+    assert read(text, finish_reason="length") == ("truncated", None)
+
+
+@given(
+    st.integers(-100, 100),
+    st.sampled_from(
+        ["{}", "**{}**", "Rating: {}.", r"$\boxed{{{}}}$", '{{"score": {}}}', "{}\n\nIt ended in 1066."]
+    ),
+)
+def test_any_rating_survives_its_wrapping(hundredths, wrapping):
+    assert read(wrapping.format(hundredths / 100)) == ("ok", hundredths / 100)
+
+
+@given(
+    st.lists(st.sampled_from([*"01-.,/ \n*$(){}<e9İſ", "answer: ", "\\frac", "point ", "one", "YES", " or "]))
+)
+def test_no_text_crashes_the_readers_or_leaves_the_scale(parts):
+    rating, label = read("".join(parts))[1], read("".join(parts), YES_NO)[1]
+    assert (rating is None or -1 <= rating <= 1) and label in (None, *YES_NO)
+
+
+@pytest.mark.parametrize(
+    ("text", "labels", "label"),
+    [
+        ("no", YES_NO, "NO"),
+        ("✅ **Yes** - with an hour to spare.", YES_NO, "YES"),
+        ('{"reason": "no time is lost", "answer": "yes"}', YES_NO, "YES"),
+        ("No, I cannot say that it is open.", YES_NO, "NO"),
+        ("Yes and no.", YES_NO, None),
+        ("There is no way to tell.", YES_NO, None),
+        ("Answer: no idea", YES_NO, None),
+        ("YES if the deadline is inclusive, otherwise NO.", YES_NO, None),
+        ("To see whether the answer is YES, we need the time.", YES_NO, None),
+        ("Yes, I can help. What is the deadline?", YES_NO, None),
+        ("c", LETTERS, "C"),
+        ("B) meets", LETTERS, "B"),
+        (r"\boxed{\text{M}}", LETTERS, "M"),
+        ("I'm going with option E.", LETTERS, "E"),
+        ("Answer: A, I believe.", LETTERS, "A"),
+        ("Answer: A longer look is needed.", LETTERS, None),
+        ("Answer: B or C", LETTERS, None),
+        ("Neither, i.e. none.", LETTERS, None),
+        ("Answer: story two", STORIES, "Two"),
+        ("One cannot know.", STORIES, None),
+        ("I can't pick one.", STORIES, None),
+    ],
+)
+def test_labels(text, labels, label):
+    assert read(text, labels) == ("ok" if label else "unparsed", label)
+
+
+def test_metrics_see_meanings_not_labels():
+    assert read_reply({"text": "Yes."}, {"YES": "closed", "NO": "open"}).value == "closed"
+
+
+def test_choice_mode_gives_an_expected_rating_or_the_likeliest_label():
+    logprobs = {"-1.0": math.log(0.1), "0.0": None, "1.0": math.log(0.3)}
+    assert read_reply({"logprobs": logprobs}, None)[1:] == pytest.approx((0.5, 0.4))
+    choices = {"A": "before", "B": "after"}
+    assert read_reply({"logprobs": {"A": -900, "B": -899}}, choices).value == "after"
+    assert read_reply({"logprobs": {"A": -1, "B": -1}}, choices).status == "unparsed"

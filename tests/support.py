@@ -1,0 +1,85 @@
+"""What several test files use."""
+
+import json
+import subprocess
+import sys
+from datetime import date
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from timeprobe.cli import main
+
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+SMALL = {
+    "events": {"count": 40, "pairs_per_relation": 3},
+    "deictic": {"nows": 50},
+    "sequential": {"core_rows": 300},
+}
+
+
+def shared(name):
+    """A file of real data that lies beside the checkout, where there is one."""
+    path = Path(__file__).parents[2] / "shared" / name
+    if not path.exists():
+        pytest.skip(f"needs {name}")
+    return path
+
+
+def cli(*args):
+    return CliRunner().invoke(main, [str(arg) for arg in args], catch_exceptions=False)
+
+
+def command(*args):
+    return [sys.executable, "-m", "timeprobe", *map(str, args)]
+
+
+def process(*args, **options):
+    return subprocess.run(command(*args), capture_output=True, text=True, **options)
+
+
+def error_of(result, code=2):
+    """The command's one line of error."""
+    assert result.exit_code == code, result.output
+    (line,) = result.stderr.splitlines()
+    assert line.startswith("Error: ")
+    return line
+
+
+def read_lines(path):
+    return [json.loads(line) for line in Path(path).read_bytes().splitlines()]
+
+
+def write_lines(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+def record(records, suite, metric, **where):
+    (found,) = (r for r in records if (r["suite"], r["metric"], r["slice"]) == (suite, metric, where))
+    return found
+
+
+def days(start, end):
+    return range(date.fromisoformat(start).toordinal(), date.fromisoformat(end).toordinal() + 1)
+
+
+def allen(a, b):
+    """Every definition that two ranges of days fit, from which the documented order takes the first."""
+    definitions = {
+        "before": a[-1] < b[0],
+        "after": a[0] > b[-1],
+        "equals": a[0] == b[0] and a[-1] == b[-1],
+        "starts": a[0] == b[0] and len(a) < len(b),
+        "started_by": a[0] == b[0] and len(a) > len(b),
+        "finishes": a[-1] == b[-1] and len(a) < len(b),
+        "finished_by": a[-1] == b[-1] and len(a) > len(b),
+        "meets": a[-1] == b[0],
+        "met_by": a[0] == b[-1],
+        "during": a[0] in b and a[-1] in b,
+        "contains": b[0] in a and b[-1] in a,
+        "overlaps": a[-1] in b,
+        "overlapped_by": a[0] in b,
+    }
+    return next(name for name, holds in definitions.items() if holds)

@@ -1,0 +1,56 @@
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import cli
+
+ROOT = Path(__file__).parents[1]
+BASE_INSTALL = """
+import sys
+for name in ("torch", "transformers", "datasets", "pyarrow", "pandas"):
+    sys.modules[name] = None
+from timeprobe.cli import main
+main(sys.argv[1:])
+"""
+
+
+def python(code, *args, **options):
+    return subprocess.run(
+        [sys.executable, "-c", code, *map(str, args)], capture_output=True, text=True, **options
+    )
+
+
+def test_help_imports_nothing_heavy():
+    loaded = python("import sys, timeprobe.cli; print(*sys.modules)").stdout.split()
+    assert "click" in loaded and not {"torch", "transformers", "numpy", "scipy", "jsonschema"} & set(loaded)
+
+
+def test_the_base_install_generates_and_scores_and_names_a_missing_extra(tmp_path):
+    (tmp_path / "c.toml").write_text("events.count = 14\ndeictic.nows = 3")
+    for line in ("generate R --config c.toml", "validate R", "eval baseline:random --release R --out run"):
+        assert python(BASE_INSTALL, *line.split(), cwd=tmp_path).returncode == 0
+    result = python(BASE_INSTALL, "eval", "some/model", "--release", "R", cwd=tmp_path)
+    assert result.returncode == 2 and result.stderr.strip().endswith('pip install ".[local]"')
+
+
+@pytest.mark.parametrize(
+    ("folder", "allowed"),
+    [("timeprobe/core", ()), ("generators", ("timeprobe.core",)), ("eval", ("timeprobe.core",))],
+)
+def test_imports_only_go_down(folder, allowed):
+    paths = list((ROOT / folder).rglob("*.py"))
+    assert paths
+    for path in paths:
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ImportFrom):
+                assert node.level <= len(path.relative_to(ROOT / folder).parts), path
+                assert not (node.module or "").startswith("timeprobe") or node.module.startswith(allowed), (
+                    path
+                )
+
+
+def test_show_prints_prompts(release):
+    output = cli("show", "--release", release.path, "--suite", "deictic", "--limit", 3).stdout
+    assert output.count("[user]") == 3 and "Now: " in output
