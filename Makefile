@@ -7,7 +7,7 @@ MODEL := HuggingFaceTB/SmolLM2-135M-Instruct
 
 run: $(READY)
 	test -d out/release || $(BIN)/timeprobe generate out/release
-	$(BIN)/timeprobe eval $(MODEL) --release out/release --limit 100 --mode choice --out out/run
+	$(BIN)/timeprobe eval $(MODEL) --release out/release --limit 56 --mode choice --out out/run
 
 test: $(READY)
 	$(BIN)/pytest
@@ -24,7 +24,7 @@ lint: $(READY)
 	cp -R setup.cfg pyproject.toml README.md LICENSE timeprobe generators eval schemas templates fillers \
 		releases "$$scratch/tree" && \
 	$(BIN)/pip install --quiet --no-deps --target "$$scratch/site" "$$scratch/tree" && \
-	cp benchmarks/*.py "$$scratch/site" && cd "$$scratch/site" && \
+	cp benchmarks/*.py docs/*.py "$$scratch/site" && cd "$$scratch/site" && \
 	$(BIN)/mypy --config-file "$(CURDIR)/pyproject.toml" --cache-dir "$(CURDIR)/.mypy_cache" timeprobe *.py
 
 benchmarks: $(READY)

@@ -49,7 +49,9 @@ def theirs(harness: Any, prompts: list[Prompt], batch_size: int) -> tuple[float,
 def main() -> int:
     print(machine())
     with tempfile.TemporaryDirectory() as scratch:
-        release = generate(Path(scratch, "release"), config={"deictic": {"nows": 2}})
+        release = generate(
+            Path(scratch, "release"), suites=["deictic", "sequential"], config={"deictic": {"nows": 2}}
+        )
         whole = Selection(release, "deictic", "core", None).prompts("deictic")
         work = {
             "core, in order": list(islice(whole, 2400, 2400 + PROMPTS)),

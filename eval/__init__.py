@@ -2,8 +2,9 @@
 
 from .evaluation import evaluate
 from .importing import import_replies
+from .models.function import text_function
 from .run import Run
 from .scoring import score
 from .selection import prompts, write_prompts
 
-__all__ = ["Run", "evaluate", "import_replies", "prompts", "score", "write_prompts"]
+__all__ = ["Run", "evaluate", "import_replies", "prompts", "score", "text_function", "write_prompts"]

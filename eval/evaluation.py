@@ -3,7 +3,7 @@
 import logging
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,13 +12,13 @@ from filelock import FileLock, Timeout
 from tqdm import tqdm
 
 from timeprobe.core import jsonl
+from timeprobe.core.chats import TextFunction
 from timeprobe.core.errors import TimeprobeError, unknown
 from timeprobe.core.files import PathLike, is_free, new_folder
 from timeprobe.core.release import Release
 
 from .models import MODES, Model, Options, Request, open_model
-from .prompt import Chat
-from .replies import appending, failed, scan
+from .replies import failed, scan
 from .run import INFO, REPLIES, Run, describe, write_items
 from .selection import Selection, Suites
 from .suites import suite_named
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 
 def evaluate(
-    model: PathLike | Callable[[list[Chat]], Sequence[str]],
+    model: PathLike | TextFunction,
     release: Release | PathLike | None = None,
     *,
     out: PathLike | None = None,
@@ -142,7 +142,7 @@ def _answer(run: Run, selection: Selection, model: Model, budgets: Mapping[str, 
         if prompt.id not in done
     )
     with (
-        appending(run.path / REPLIES) as writer,
+        jsonl.appending(run.path / REPLIES) as save,
         tqdm(
             desc=model.activity,
             total=total,
@@ -152,5 +152,5 @@ def _answer(run: Run, selection: Selection, model: Model, budgets: Mapping[str, 
         ) as bar,
     ):
         for replies in model.replies(requests):
-            writer.save(replies)
+            save(replies)
             bar.update(len(replies))

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import orjson
 
+from timeprobe.core.chats import Chat
 from timeprobe.core.jsonl import Row
 
-Chat = list[dict[str, str]]
 Choices = dict[str, str] | None
 
 # What a rating may be in choice mode.

@@ -1,7 +1,6 @@
-"""A run's `replies.jsonl`: appended to as replies arrive, and read back by prompt id."""
+"""A run's `replies.jsonl`: raw replies in the order they arrived, read back by prompt id."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
@@ -33,30 +32,6 @@ def scan(path: Path) -> Iterator[tuple[int, Reply]]:
                     raise TimeprobeError(f"{path}, line {number}: {schemas.fault('reply', reply)}.")
                 yield offset, reply
             offset += len(text)
-
-
-class Writer:
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
-
-    def save(self, replies: Iterable[Reply]) -> None:
-        self._file.write(b"".join(map(jsonl.line, replies)))
-        self._file.flush()
-
-
-@contextmanager
-def appending(path: Path) -> Iterator[Writer]:
-    """Open for more replies, first mending the end that a kill may have left."""
-    with path.open("r+b") as file:
-        last = b"\n"
-        for last in file:  # noqa: B007
-            pass
-        if jsonl.is_torn(last):
-            file.seek(-len(last), 2)
-            file.truncate()
-        elif not last.endswith(b"\n"):
-            file.write(b"\n")
-        yield Writer(file)
 
 
 class Index:

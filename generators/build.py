@@ -1,5 +1,6 @@
 """`generate`: from a seed, events, templates and fillers to a validated release folder."""
 
+import logging
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from timeprobe.core import frames, jsonl, schemas
+from timeprobe.core.chats import TextFunction
 from timeprobe.core.errors import InvalidRelease, TimeprobeError, unknown
 from timeprobe.core.files import PathLike, new_folder, require_free
 from timeprobe.core.jsonl import Row
@@ -21,6 +23,9 @@ from .context import Context, generators
 from .events import choose
 from .events.columns import Columns
 from .library import Library
+from .paraphraser import Paraphraser
+
+log = logging.getLogger(__name__)
 
 DEFAULT_SEED = 42
 
@@ -34,6 +39,7 @@ def generate(
     config: Mapping[str, Any] | PathLike | None = None,
     templates: PathLike | None = None,
     fillers: PathLike | None = None,
+    paraphraser: TextFunction | None = None,
     version: str | None = None,
     start_column: str | None = None,
     end_column: str | None = None,
@@ -44,6 +50,7 @@ def generate(
     """Write a release to the new folder `out`. The same arguments give the same bytes.
 
     Events are synthetic unless `events` names a file, whose ambiguities the last five arguments settle.
+    A `paraphraser` rewords the illusions. Its replies are kept beside `out`, to resume from.
     """
     require_free(Path(out))
     known = generators()
@@ -75,7 +82,8 @@ def generate(
         chosen = choose.choose(configs["events"], seed, filler_files, events, columns, date_order)
         event_rows, manifest["events"] = chosen.rows, chosen.origin
         manifest["dropped"]["events"] = chosen.dropped
-    context = Context(seed, frames.events_of(event_rows), template_files, filler_files)
+    model = Paraphraser(paraphraser, Path(out)) if paraphraser else None
+    context = Context(seed, frames.events_of(event_rows), template_files, filler_files, model, manifest)
 
     with new_folder(Path(out)) as draft:
         files = {EVENTS: _store(draft, EVENTS, "event", event_rows)} if event_rows else {}
@@ -98,6 +106,8 @@ def generate(
             check_stored(load(draft))
         except InvalidRelease as error:
             raise TimeprobeError(str(error).replace(str(draft), str(templates or out))) from None
+    if model and not model.used:
+        log.warning("None of these suites is paraphrased, so the paraphraser was not used.")
     template_files.warn_of_unused()
     filler_files.warn_of_unused()
     return load(out)

@@ -10,6 +10,7 @@ from timeprobe.core.frames import Event
 from timeprobe.core.jsonl import Row
 
 from .library import Library
+from .paraphraser import Paraphraser
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Context:
     events: list[Event]  # Empty unless a frames suite was asked for.
     templates: Library
     fillers: Library
+    paraphraser: Paraphraser | None
+    manifest: dict[str, Any]  # A generator may add a key of its suite's name, here and under "dropped".
 
 
 class Generator(Protocol):

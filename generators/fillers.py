@@ -44,11 +44,13 @@ def read_list(library: Library, name: str) -> list[str]:
     return [str(entry.value) for entry in entries]
 
 
-def read_records(library: Library, name: str, fields: tuple[str, ...]) -> list[tuple[int, dict[str, str]]]:
+def read_records(
+    library: Library, name: str, fields: tuple[str, ...], optional: tuple[str, ...] = ()
+) -> list[tuple[int, dict[str, str]]]:
     """Each record with its first line."""
     entries = read_fillers(library, name)
     records = [(line, value) for line, value in entries if isinstance(value, dict)]
-    if not records or set(records[0][1]) != set(fields):
+    if not records or set(records[0][1]) - set(optional) != set(fields):
         where = f"{library.path(name)}, line {entries[0].line}"
         raise TimeprobeError(f"{where}: each record needs just these fields: {', '.join(fields)}.")
     return records

@@ -1,6 +1,6 @@
-"""Releases, prompts and scores as text for a terminal."""
+"""Releases, prompts, scores and audits as text for a terminal."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -59,52 +59,89 @@ def score_tables(info: Record, records: Sequence[Record]) -> str:
         heading += "\nINCOMPLETE: missing and failed prompts are left out of these scores."
     blocks = [heading]
     for suite, group in groupby(records, key=lambda record: record["suite"]):
-        by_keys: dict[tuple[str, ...], list[Record]] = {}
-        for record in group:
-            by_keys.setdefault(tuple(record["slice"]), []).append(record)
+        by_keys = _by_slicing(group)
         blocks.append(_whole(suite, by_keys.pop((), [])))
-        blocks += [_sliced(keys, sliced) for keys, sliced in by_keys.items()]
+        blocks += [_sliced(sliced, "metric", _estimate) for sliced in by_keys.values()]
+    if any(record["q"] is not None for record in records):
+        blocks.append(
+            "* differs from 0.5 (for position_bias, from 0) at a false discovery rate of 0.05.\n"
+            "McNemar's p ignores templates, and is shown only to compare with the paper."
+        )
     return "\n\n".join(blocks)
+
+
+def audit_tables(records: Sequence[Record]) -> str:
+    def cell(record: Record) -> str:
+        value = f"{record['value']:,}" if isinstance(record["value"], int) else f"{record['value']:.3f}"
+        least, most = record["least"], record["most"]
+        bounds = (
+            f"at most {most}"
+            if least is None
+            else f"at least {least}"
+            if most is None
+            else f"{least} to {most}"
+        )
+        return value if record["ok"] is None else f"{value} {'ok' if record['ok'] else 'FAILS'} ({bounds})"
+
+    blocks = []
+    for (suite, split), group in groupby(records, key=lambda record: (record["suite"], record["split"])):
+        by_keys = _by_slicing(group)
+        rows = [[r["check"], cell(r), r["example"] or "", f"{r['n']:,}"] for r in by_keys.pop(())]
+        blocks.append(_table(rows, [f"{suite.upper()}/{split}", "value", "", "n"], texts=3))
+        blocks += [_sliced(sliced, "check", cell) for sliced in by_keys.values()]
+    return "\n\n".join(blocks)
+
+
+def _by_slicing(records: Iterable[Record]) -> dict[tuple[str, ...], list[Record]]:
+    by_keys: dict[tuple[str, ...], list[Record]] = {}
+    for record in records:
+        by_keys.setdefault(tuple(record["slice"]), []).append(record)
+    return by_keys
 
 
 def _whole(suite: str, records: Iterable[Record]) -> str:
     rows = [
-        [record["metric"], _estimate(record), _p(record["p"]), *_sizes(record)]
+        [record["metric"], _estimate(record), _p(record["p"]), *_sizes(record).values()]
         for record in records
         if record["value"] or record["metric"] not in ("missing_rate", "error_rate")
     ]
     return _table(rows, [suite.upper(), "value", "p", "n", "clusters"], texts=2)
 
 
-def _sliced(keys: tuple[str, ...], records: Sequence[Record]) -> str:
-    metrics = list(dict.fromkeys(record["metric"] for record in records))
+def _sliced(records: Sequence[Record], column: str, cell: Callable[[Record], str]) -> str:
+    """A row per slice and a column per metric or check. The sizes are those of the first column."""
+    keys, names = list(records[0]["slice"]), list(dict.fromkeys(record[column] for record in records))
     slices: dict[tuple[str, ...], dict[str, Record]] = {}
     for record in records:
-        slices.setdefault(tuple(record["slice"].values()), {})[record["metric"]] = record
+        slices.setdefault(tuple(record["slice"].values()), {})[record[column]] = record
     rows = [
         [
             *where,
-            *(_estimate(cells[m]) if m in cells else "" for m in metrics),
-            *_sizes(next(iter(cells.values()))),
+            *(cell(cells[n]) if n in cells else "" for n in names),
+            *_sizes(next(iter(cells.values()))).values(),
         ]
         for where, cells in slices.items()
     ]
-    return _table(rows, [*keys, *metrics, "n", "clusters"], texts=len(keys) + len(metrics))
+    return _table(rows, [*keys, *names, *_sizes(records[0])], texts=len(keys) + len(names))
 
 
 def _estimate(record: Record) -> str:
     if record["value"] is None:
         return "     -"
     interval = "-" if record["low"] is None else f"{record['low']: z.3f}, {record['high']: z.3f}"
-    return f"{record['value']: z.3f} [{interval}]"
+    star = "*" if record["q"] is not None and record["q"] <= 0.05 else ""
+    paper = "" if record["p_mcnemar"] is None else f" McNemar {_p(record['p_mcnemar'])}"
+    return f"{record['value']: z.3f} [{interval}]{star}{paper}"
 
 
 def _p(p: float | None) -> str:
     return "" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
-def _sizes(record: Record) -> list[str]:
-    return ["" if record[key] is None else f"{record[key]:,}" for key in ("n", "clusters")]
+def _sizes(record: Record) -> dict[str, str]:
+    return {
+        key: "" if record[key] is None else f"{record[key]:,}" for key in ("n", "clusters") if key in record
+    }
 
 
 def _table(rows: list[list[str]], headers: list[str], texts: int) -> str:

@@ -1,17 +1,18 @@
 """The seam between the run and a model. Each back end is a module here, with an `open_model`."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar, cast
 
+from timeprobe.core.chats import TextFunction
 from timeprobe.core.errors import TimeprobeError, missing_extra, unknown
 from timeprobe.core.files import PathLike
 
-from ..prompt import Chat, Prompt
+from ..prompt import Prompt
 from ..replies import Reply
 
 T = TypeVar("T")
@@ -52,7 +53,7 @@ class Model(Protocol):
         """One reply per request, in any order. Each list, of at most 256, is saved as it comes."""
 
 
-def open_model(model: PathLike | Callable[[list[Chat]], Sequence[str]], options: Options) -> Model:
+def open_model(model: PathLike | TextFunction, options: Options) -> Model:
     if callable(model):
         from .function import Function
 

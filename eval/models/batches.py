@@ -12,7 +12,7 @@ import torch
 from transformers import GenerationConfig
 
 from . import batched
-from .engine import Question, Tokens
+from .engine import Question, Tokens, cache_argument
 
 SCORE_TOKENS = 1024  # Logits take this many times the vocabulary.
 GENERATE_PROMPTS = 32
@@ -54,8 +54,10 @@ class Batches:
             yield results
 
     def generate(self, contexts: Sequence[Tokens], budget: int) -> Iterator[dict[int, list[int]]]:
+        # A model that keeps a state of its own may mix up a batch while decoding, as RWKV does.
+        size = GENERATE_PROMPTS if cache_argument(self._model) else 1
         for length, members in _by_length(contexts).items():
-            for batch in batched(members, GENERATE_PROMPTS):
+            for batch in batched(members, size):
                 tokens = self._tensor([contexts[index] for index in batch])
                 output = self._model.generate(
                     tokens, attention_mask=torch.ones_like(tokens), max_new_tokens=budget

@@ -1,16 +1,20 @@
 """From chats to a local model's tokens."""
 
 import hashlib
+import json
+import re
 from datetime import datetime
 from typing import Any
 
+from timeprobe.core.chats import Chat
 from timeprobe.core.errors import TimeprobeError
 
-from ..prompt import Chat, Prompt, labels
+from ..prompt import Prompt, labels
 from .engine import Question, Tokens, shared_length
 
 # Some chat templates state today's date. Left alone, that would change replies from day to day.
 TEMPLATE_DATE = datetime(2025, 1, 1)
+_TODAY = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
 BASE_MODEL_CUE = "\n\nAnswer:"
 _TAIL = 8  # How far back a label can change the tokens before it.
 
@@ -19,6 +23,9 @@ class ChatFormat:
     def __init__(self, tokenizer: Any) -> None:
         self._tokenizer = tokenizer
         self._is_chat = tokenizer.chat_template is not None
+        self._template = self._is_chat and _TODAY.sub(
+            lambda call: json.dumps(TEMPLATE_DATE.strftime(call[2])), tokenizer.get_chat_template()
+        )
         self._control = [token.content for token in tokenizer.added_tokens_decoder.values() if token.special]
         self._options: dict[tuple[Tokens, tuple[str, ...]], tuple[int, list[Tokens]]] = {}
         sample = self._render([{"role": "user", "content": "?"}])
@@ -53,7 +60,7 @@ class ChatFormat:
             return "\n\n".join(message["content"] for message in chat) + BASE_MODEL_CUE
         return str(
             self._tokenizer.apply_chat_template(
-                chat, tokenize=False, add_generation_prompt=True, strftime_now=TEMPLATE_DATE.strftime
+                chat, chat_template=self._template, tokenize=False, add_generation_prompt=True
             )
         )
 

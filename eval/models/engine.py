@@ -1,7 +1,8 @@
 """What the two local engines have in common. They see tokens only."""
 
+import inspect
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 Tokens = tuple[int, ...]
 
@@ -21,6 +22,12 @@ class Engine(Protocol):
 
     def generate(self, contexts: Sequence[Tokens], budget: int) -> Iterator[dict[int, list[int]]]:
         """Greedy continuations, each ending with a stop token or after `budget` tokens."""
+
+
+def cache_argument(model: Any) -> str | None:
+    """What the model calls its standard cache, if it has one. transformers is renaming it."""
+    parameters = inspect.signature(model.forward).parameters
+    return next((name for name in ("cache", "past_key_values") if name in parameters), None)
 
 
 def shared_length(first: Sequence[int], second: Sequence[int]) -> int:

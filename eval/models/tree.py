@@ -5,14 +5,13 @@ position is its depth, and a 4D mask shows it only its ancestors. The keys and v
 pack's last prompt are kept, since in sorted order no other prompt shares more with the next pack.
 """
 
-import inspect
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import torch
 from transformers import DynamicCache
 
-from .engine import Question, Tokens, shared_length
+from .engine import Question, Tokens, cache_argument, shared_length
 
 # Attention is dense within a pack, so a larger one is slower per token. Decoding needs many live
 # branches to fill a step, which is worth a larger one.
@@ -79,9 +78,7 @@ class Tree:
 
     def __init__(self, model: Any, stops: Collection[int]) -> None:
         self._model, self._stops = model, stops
-        # transformers is renaming this argument.
-        renamed = "cache" in inspect.signature(model.forward).parameters
-        self._cache_argument = "cache" if renamed else "past_key_values"
+        self._cache_argument = str(cache_argument(model))
         self._kept: Tokens = ()
         self._kept_states: list[tuple[torch.Tensor, torch.Tensor]] = []
 

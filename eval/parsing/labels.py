@@ -16,6 +16,21 @@ _PICKED = re.compile(rf"(?i)(?<!n't )(?<!not )\b(?:choose|pick|select|go(?:ing)?
 _ENDS_CLAUSE = re.compile(r"(?i)[\"')\]} \t]*(?:[.,;:!(\n—]|- |$|(?:because|since)\b|[^\x00-\x7f])|[)\]]")
 _CONDITIONAL = re.compile(r"(?i)[\"')\] ]*(?:\?|(?:only )?if\b|unless\b)")
 
+# How models say the labels of `illusions` in other words.
+_SYNONYMS = [
+    (re.compile(pattern, re.IGNORECASE), label)
+    for pattern, label in (
+        (r"(?<=story )#?1\b|\b(?:the )?first story\b|^1(?=\W*$)", "One"),
+        (r"(?<=story )#?2\b|\b(?:the )?second story\b|^2(?=\W*$)", "Two"),
+        (r"\b(?:(?:they|both)(?: stories)? (?:felt|feel) )?(?:the same|equally long)(?=[.!]|\s*$)", "Same"),
+        (r"\b(?:I )?(?:cannot|can't|can not) tell(?=[.!]|\s*$)", "Unknown"),
+    )
+]
+_FELT_LONGER = re.compile(
+    r"(?i)^(?:story )?(one|two) (?:(?:likely|probably) )?(?:felt|feels|seemed|would feel) longer\b"
+    r"(?: than (?:story )?(?:one|two))?(?![^.\n]*\?)"
+)
+
 
 @cache
 def _patterns(labels: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[str]]:
@@ -30,6 +45,10 @@ def _patterns(labels: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[str]
 def read_label(text: str, labels: tuple[str, ...], cut: bool = False) -> str | None:
     """`cut` says that the reply ran out of tokens, so only a marked or an opening label counts."""
     one, several = _patterns(labels)
+    for pattern, label in _SYNONYMS:
+        if label in labels:
+            text = pattern.sub(label, text)
+    text = _FELT_LONGER.sub(r"\1.", text)
     by_case = {label.lower(): label for label in labels}
     lists = [match.span() for match in several.finditer(text)]
     marked: list[tuple[str | None, int]] = []

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer]
+Bools = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Estimate:
     t_high: float | None = None
     p: float | None = None
     q: float | None = None
+    p_mcnemar: float | None = None
     n: int = 0
     clusters: int | None = None
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from . import Estimate, Floats, Ints
+from . import Bools, Estimate, Floats, Ints
 from .jackknife import Moments, jackknife
 
 
@@ -40,7 +40,7 @@ def contrast(
     statistic: Callable[[Moments], Floats],
     y: Floats,
     clusters: Ints,
-    second: Ints,
+    second: Bools,
     bands: Ints,
     *,
     least: int,

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from . import Estimate, Floats, Ints
+from . import Bools, Estimate, Floats, Ints
 
 _NOISE = 1e-12  # A variance or standard error below this is rounding.
 UNBOUNDED = (-np.inf, np.inf)
@@ -76,12 +76,19 @@ def jackknife(
     freedom = degrees.sum() ** 2 / np.square(degrees).sum() - 1
     reach = float(special.stdtrit(freedom, 0.975)) * error
     low, high = max(value - reach, bounds[0]), min(value + reach, bounds[1])
-    p = float(2 * special.stdtr(freedom, -abs(value) / error)) if test and error > _NOISE else None
+    p = p_against_zero(value, error, freedom, count) if test else None
     return Estimate(value, float(low), float(high), float(low), float(high), p, n=len(y), clusters=count)
 
 
+def p_against_zero(value: float, error: float, freedom: float, clusters: int) -> float | None:
+    """Where every cluster agrees there is no t statistic, and p is the chance that all lean one way."""
+    if error > _NOISE:
+        return float(2 * special.stdtr(freedom, -abs(value) / error))
+    return 0.5 ** (clusters - 1) if abs(value) > _NOISE else None
+
+
 def _moments(
-    y: Floats, x: Floats | None, clusters: Ints, two: Ints, cell: Ints, width: int, present: Ints
+    y: Floats, x: Floats | None, clusters: Ints, two: Bools, cell: Ints, width: int, present: Bools
 ) -> Moments:
     first = clusters[:, 0].astype(np.intp) * width + cell
     second = clusters[two, 1].astype(np.intp) * width + cell[two]

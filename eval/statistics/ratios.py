@@ -1,6 +1,7 @@
 """Clustered proportions. docs/statistics.md gives the formulas."""
 
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 from scipy import special
@@ -9,8 +10,8 @@ from . import Estimate, Floats, Ints
 from .jackknife import mean_estimate
 
 
-def proportion(successes: Floats, trials: Floats) -> Estimate:
-    """From each cluster's counts.
+def proportion(successes: Floats, trials: Floats, test: bool = False) -> Estimate:
+    """From each cluster's counts, and with `test` its p against 0.5.
 
     The t interval has no width when every cluster agrees. So `low` and `high` add half a cluster
     at 0 and half at 1, which extends the Jeffreys interval to clusters.
@@ -30,8 +31,12 @@ def proportion(successes: Floats, trials: Floats) -> Estimate:
     variance = ((weights @ np.square(shares) + 0.5) / (effective + 1) - mean**2) / (effective + 2)
     size = mean * (1 - mean) / variance - 1
     low, high = special.betaincinv(mean * size, (1 - mean) * size, [0.025, 0.975]).tolist()
+    tail = min(special.betainc(a, b, 0.5) for a, b in permutations((mean * size, (1 - mean) * size)))
+    p = min(2 * float(tail), 1.0) if test else None
     t_low, t_high = max(value - reach, 0.0), min(value + reach, 1.0)
-    return Estimate(value, min(low, value), max(high, value), t_low, t_high, n=round(total), clusters=count)
+    return Estimate(
+        value, min(low, value), max(high, value), t_low, t_high, p, n=round(total), clusters=count
+    )
 
 
 def rate(shares: Floats, clusters: Ints) -> Estimate:

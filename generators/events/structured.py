@@ -77,7 +77,7 @@ def _listed(value: Any) -> list[Any]:
 
 
 def _lists_of_objects(value: dict[str, Any]) -> dict[str, list[Any]]:
-    lists = {}
+    lists: dict[str, list[Any]] = {}
     for name, inner in value.items():
         if isinstance(inner, dict):
             lists |= _lists_of_objects(inner)
@@ -88,7 +88,7 @@ def _lists_of_objects(value: dict[str, Any]) -> dict[str, list[Any]]:
 
 def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, str]:
     """A record's values as text, under dotted names where they are nested."""
-    cells = {}
+    cells: dict[str, str] = {}
     for key, value in record.items():
         if isinstance(value, dict) and "value" in value:  # A SPARQL binding.
             value = value["value"]

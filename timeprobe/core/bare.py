@@ -8,7 +8,6 @@ from typing import Any
 from . import jsonl, schemas
 from .errors import InvalidRelease, unknown
 from .files import bundled
-from .frames import CANARY
 from .jsonl import Row
 from .release import default_version, split_file
 from .templates import Templates
@@ -21,14 +20,14 @@ class BareFile:
         self.path = path
         self._rows: dict[str, list[Row]] = {}
         seen: set[str] = set()
-        for number, row in jsonl.numbered(path):
-            where, suite = f"{path}, line {number}", row.get("suite")
+        for number, given in jsonl.numbered(path):
+            where, suite = f"{path}, line {number}", given.get("suite")
             if suite is None:
                 raise InvalidRelease(f'{where}: a row needs a "suite". Or give the folder of a release.')
             if suite not in schemas.suites():
                 raise InvalidRelease(str(unknown("suite", str(suite), schemas.suites(), where)))
-            known = schemas.schema(suite)["properties"]
-            if fault := schemas.fault(suite, {"canary": CANARY} | {k: row[k] for k in known if k in row}):
+            row = {field: value for field, value in given.items() if value is not None}
+            if fault := schemas.fault(suite, row, bare=True):
                 raise InvalidRelease(f"{where}: {fault}.")
             if row["id"] in seen:
                 raise InvalidRelease(f'{where}: the id "{row["id"]}" is used twice.')

@@ -2,7 +2,10 @@
 
 import codecs
 import json
-from collections.abc import Iterator
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -48,6 +51,25 @@ def is_torn(text: bytes | str) -> bool:
     except TimeprobeError:
         return True
     return False
+
+
+@contextmanager
+def appending(path: Path) -> Iterator[Callable[[Iterable[Row]], None]]:
+    """A function that saves more rows at once. The end that a kill may have left is mended first."""
+    with path.open("a+b") as file:
+        file.seek(0)
+        for last in deque(file, maxlen=1):
+            if is_torn(last):
+                file.truncate(file.seek(-len(last), os.SEEK_END))
+            elif not last.endswith(b"\n"):
+                file.write(b"\n")
+        file.flush()
+
+        def save(rows: Iterable[Row]) -> None:
+            file.write(b"".join(map(line, rows)))
+            file.flush()
+
+        yield save
 
 
 def open_text(path: Path) -> IO[str]:

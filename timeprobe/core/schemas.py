@@ -23,23 +23,28 @@ def suites() -> tuple[str, ...]:
 
 
 @cache
-def schema(name: str) -> dict[str, Any]:
+def schema(name: str, bare: bool = False) -> dict[str, Any]:
+    """With `bare`, as it applies to a user's own rows: these need fewer fields, and may have others."""
     path = bundled("schemas") / f"{name}.json"
-    return dict(jsonl.parse(path.read_bytes(), path))
+    found = dict(jsonl.parse(path.read_bytes(), path))
+    if bare:
+        needed = found.get("$defs", {}).get("bare", found)["required"]
+        found |= {"required": [field for field in needed if field != "canary"], "additionalProperties": True}
+    return found
 
 
 @cache
-def checker(name: str) -> Callable[[Any], bool]:
-    return jsonschema_rs.Draft202012Validator(schema(name), validate_formats=True).is_valid
+def checker(name: str, bare: bool = False) -> Callable[[Any], bool]:
+    return jsonschema_rs.Draft202012Validator(schema(name, bare), validate_formats=True).is_valid
 
 
-def fault(name: str, value: object) -> str | None:
+def fault(name: str, value: object, bare: bool = False) -> str | None:
     """What keeps the value from fitting the schema, if anything."""
-    if checker(name)(value):
+    if checker(name, bare)(value):
         return None
     from jsonschema import Draft202012Validator, exceptions
 
-    validator = Draft202012Validator(schema(name), format_checker=Draft202012Validator.FORMAT_CHECKER)
+    validator = Draft202012Validator(schema(name, bare), format_checker=Draft202012Validator.FORMAT_CHECKER)
     error = exceptions.best_match(validator.iter_errors(value))
     if error is None:
         return f"it does not fit the {name} schema"

@@ -1,0 +1,113 @@
+"""Distinct, length-matched pairs from one version (short or long) of a template."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from timeprobe.core.errors import TimeprobeError
+from timeprobe.core.illusions import word_gap
+from timeprobe.core.seeds import hash64
+
+from .lint import Lint
+from .stories import Character, Filling, Pair, StoryTemplate, worded
+
+CANDIDATES = 8  # Wordings tried for each filling.
+MAX_GAP = 2
+PATIENCE = 300  # Fillings in a row that may fail before the template counts as used up.
+
+
+@dataclass(frozen=True)
+class Drawn:
+    key: str
+    template: StoryTemplate
+    length: str
+    condition: str
+    name: str
+    focus: str
+    pair: Pair
+    original: Pair  # Before paraphrasing: by default, the filling in its first wording.
+    paraphraser: str = "wordings"
+
+
+def closest(candidates: Iterable[Pair]) -> Pair | None:
+    """The nearest in words, and among those in letters."""
+    return min(
+        candidates,
+        key=lambda pair: (abs(word_gap(*pair)), abs(len(pair.control) - len(pair.experimental)) // 4),
+        default=None,
+    )
+
+
+class Source:
+    """Draws in a fixed order, so that asking for more pairs only adds to them.
+
+    Gaps other than 0 must alternate in sign. "Pick the longer story" is then at chance by construction,
+    within every template.
+    """
+
+    def __init__(
+        self, template: StoryTemplate, length: str, seed: int, people: list[Character], lint: Lint
+    ) -> None:
+        self.template, self.length = template, length
+        self._key = hash64(seed, "illusions", template.id, length)
+        self._people, self._lint = people, lint
+        self._seen: set[Pair] = set()
+        self._signs: dict[str, int] = {}
+        self.tries: dict[str, int] = {}  # Fillings tried, by condition.
+
+    def capacity(self) -> int:
+        return max(self.template.fill(self.length, (self._key, n)).capacity() for n in range(3))
+
+    def main(self) -> Drawn:
+        def wordings(filling: Filling, key: int) -> list[Pair]:
+            return [filling.wording((key, n)) for n in range(CANDIDATES)]
+
+        return self._draw("main", wordings)
+
+    def null(self) -> Drawn:
+        """Two wordings of the control story. Which is called experimental is a matter of chance."""
+
+        def wordings(filling: Filling, key: int) -> list[Pair]:
+            texts = [worded(filling.drafts.control, (key, n)) for n in range(2 * CANDIDATES)]
+            return [Pair(*two) for two in zip(texts[::2], texts[1::2], strict=True) if two[0] != two[1]]
+
+        return self._draw("null", wordings)
+
+    def padded(self, padding: list[str]) -> Drawn:
+        """The control story, against itself with a sentence that says nothing."""
+
+        def wordings(filling: Filling, key: int) -> list[Pair]:
+            story = worded(filling.drafts.control, key)
+            return [Pair(story, f"{story} {padding[hash64(key, 'padding') % len(padding)]}")]
+
+        return self._draw("length", wordings, matched=False)
+
+    def _draw(
+        self, condition: str, wordings: Callable[[Filling, int], list[Pair]], matched: bool = True
+    ) -> Drawn:
+        sign = self._signs.setdefault(condition, 1 if hash64(self._key, condition, "sign") % 2 else -1)
+        for _ in range(PATIENCE):
+            self.tries[condition] = self.tries.get(condition, 0) + 1
+            key = hash64(self._key, condition, self.tries[condition])
+            filling = self.template.fill(self.length, key)
+            fresh = [pair for pair in wordings(filling, key) if pair not in self._seen]
+            if pair := closest(p for p in fresh if not matched or 0 <= sign * word_gap(*p) <= MAX_GAP):
+                self._seen |= {pair, Pair(pair.experimental, pair.control)}
+                self._signs[condition] = -sign if word_gap(*pair) else sign
+                return self._told(condition, filling, pair, key)
+        raise TimeprobeError(
+            f"{self.template.path} can give no more than {len(self._seen) // 2:,} distinct "
+            f"{self.length} pairs within {MAX_GAP} words, in the {condition} condition. Add fillers or "
+            "wordings, even out the two stories, or ask for fewer pairs."
+        )
+
+    def _told(self, condition: str, filling: Filling, pair: Pair, key: int) -> Drawn:
+        person = self._people[hash64(key, "name") % len(self._people)]
+        told = Pair(*map(person.tell, pair))
+        if fault := next(self._lint.faults(*told), None):
+            raise TimeprobeError(
+                f"{self.template.locate(fault.text, filling)}: {fault}, in {self.template.id}."
+            )
+        original = Pair(*map(person.tell, filling.wording())) if condition == "main" else told
+        focus = person.cast(worded(filling.focus))
+        key_text = f"{self.template.id}-{condition}-{self.length}-{self.tries[condition]}"
+        return Drawn(key_text, self.template, self.length, condition, person.name, focus, told, original)

@@ -1,0 +1,63 @@
+"""`preview`: try out story templates without building a release."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from timeprobe.core.errors import TimeprobeError
+from timeprobe.core.files import PathLike
+from timeprobe.core.illusions import LENGTHS, word_gap
+
+from ..library import Library
+from .lint import Lint
+from .matching import Drawn, Source
+from .stories import StoryTemplate, characters, story_templates
+
+TRIAL_PAIRS = 100
+# Below this, two seeds would share more than a few of a template's pairs.
+LEAST_CAPACITY = 5000
+LEAST_FILLERS = 20
+
+
+class Preview(NamedTuple):
+    template_id: str
+    samples: list[Drawn]
+    advice: list[str]
+
+
+def preview(
+    matching: str = "",
+    pairs: int = 1,
+    seed: int = 0,
+    templates: PathLike | None = None,
+    fillers: PathLike | None = None,
+) -> Iterator[Preview]:
+    """Draw many pairs from each template whose path holds `matching`, and keep `pairs` of each length."""
+    filler_files = Library("fillers", ".txt", fillers)
+    found = story_templates(Library("templates", ".jinja", templates), filler_files, matching)
+    if not found:
+        raise TimeprobeError(f'No story template has "{matching}" in its path, illusions/SUBTYPE/NAME.jinja.')
+    people, lint = characters(filler_files), Lint(filler_files)
+    for template in found:
+        samples, advice = [], list(_thin_fillers(template))
+        for length in LENGTHS:
+            source = Source(template, length, seed, people, lint)
+            drawn = [source.main() for _ in range(min(max(pairs, TRIAL_PAIRS), source.capacity() // 4 + 1))]
+            source.null()
+            samples += drawn[:pairs]
+            if source.capacity() < LEAST_CAPACITY:
+                advice.append(f"{length}: only about {source.capacity():,} pairs. Add fillers or wordings.")
+            if source.tries["main"] > 1.5 * len(drawn):
+                gaps = sorted(word_gap(*template.fill(length, n).wording(n)) for n in range(51))
+                advice.append(
+                    f"{length}: {1 - len(drawn) / source.tries['main']:.0%} of fillings were lost in "
+                    f"matching. Experimental minus control runs from {gaps[0]:+} to {gaps[-1]:+} words, "
+                    f"with a median of {gaps[25]:+}. Bring that to 0, or add wordings of other lengths."
+                )
+        yield Preview(template.id, samples, advice)
+
+
+def _thin_fillers(template: StoryTemplate) -> Iterator[str]:
+    filling = template.fill("long", 0)
+    for category, ways in filling.ways.items():
+        if len(filling.picked[category]) == 1 and ways < LEAST_FILLERS:
+            yield f"{category} has {ways} fillers, under {LEAST_FILLERS}."

@@ -1,0 +1,5 @@
+"""Checks of `deictic`."""
+
+from .frames import checks
+
+__all__ = ["checks"]

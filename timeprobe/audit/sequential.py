@@ -1,0 +1,5 @@
+"""Checks of `sequential`."""
+
+from .frames import checks
+
+__all__ = ["checks"]

@@ -1,0 +1,30 @@
+"""The five illusions, their subtypes, and which story each perspective is expected to find longer."""
+
+SUBTYPES = {
+    "stakes_and_expectations": "emotional",
+    "interval_intensity": "emotional",
+    "emotional_arousal": "emotional",
+    "containing": "oddball",
+    "preceding": "oddball",
+    "following": "oddball",
+    "information_density": "filled_duration",
+    "labeled_expertise": "familiarity",
+    "general_novelty": "familiarity",
+    "scrambled_workflow": "temporal_order",
+    "event_repetition": "temporal_order",
+    "narrative_disruption": "temporal_order",
+}
+ILLUSIONS = tuple(dict.fromkeys(SUBTYPES.values()))
+PERSPECTIVES = ("character", "reader")
+LENGTHS = ("short", "long")
+CONDITIONS = ("main", "null", "length")
+MAX_WORD_GAP = 7
+
+
+def expected(illusion: str, perspective: str) -> str:
+    """An empty interval is long to live through, but a filled one is long to read."""
+    return "control" if (illusion, perspective) == ("filled_duration", "reader") else "experimental"
+
+
+def word_gap(control: str, experimental: str) -> int:
+    return len(experimental.split()) - len(control.split())
