@@ -26,6 +26,13 @@ class Paraphraser:
 
     def replies(self, chats: list[Chat]) -> list[str]:
         self.used = True
+        try:
+            return self._replies(chats)
+        finally:
+            if self.saved.is_file() and not self.saved.stat().st_size:
+                self.saved.unlink()
+
+    def _replies(self, chats: list[Chat]) -> list[str]:
         keys = [
             hashlib.sha256(jsonl.line({"model": self.name, "chat": chat})).hexdigest()[:16] for chat in chats
         ]

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 from hypothesis import settings
-from support import SMALL
+from support import FRAMES, SMALL
 
 from timeprobe.generators import generate
 
@@ -12,13 +12,21 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def release(tmp_path_factory):
-    return generate(tmp_path_factory.mktemp("small") / "release", config=SMALL)
+    return generate(tmp_path_factory.mktemp("small") / "release", suites=FRAMES, config=SMALL)
 
 
 @pytest.fixture(scope="session")
 def large(tmp_path_factory):
     """The default events and core splits, with few nows in deictic/full."""
-    return generate(tmp_path_factory.mktemp("large") / "release", config={"deictic": {"nows": 20}})
+    return generate(
+        tmp_path_factory.mktemp("large") / "release", suites=FRAMES, config={"deictic": {"nows": 20}}
+    )
+
+
+@pytest.fixture(scope="session")
+def stories(tmp_path_factory):
+    """The illusions suite at full size."""
+    return generate(tmp_path_factory.mktemp("stories") / "release", suites="illusions")
 
 
 @pytest.fixture

@@ -12,7 +12,14 @@ from click.testing import CliRunner
 from timeprobe.cli import main
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+FRAMES = ["deictic", "sequential"]
 SMALL = {
+    "illusions": {
+        "pairs_per_illusion": 120,
+        "controls_per_illusion": 12,
+        "core_pairs_per_template": 1,
+        "core_controls_per_illusion": 4,
+    },
     "events": {"count": 40, "pairs_per_relation": 3},
     "deictic": {"nows": 50},
     "sequential": {"core_rows": 300},

@@ -28,8 +28,12 @@ def test_help_imports_nothing_heavy():
 
 
 def test_the_base_install_generates_and_scores_and_names_a_missing_extra(tmp_path):
-    (tmp_path / "c.toml").write_text("events.count = 14\ndeictic.nows = 3")
-    for line in ("generate R --config c.toml", "validate R", "eval baseline:random --release R --out run"):
+    (tmp_path / "c.toml").write_text("events.count = 14\ndeictic.nows = 3\nillusions.pairs_per_illusion = 2")
+    for line in (
+        "generate R --config c.toml",
+        "validate R",
+        "eval baseline:random --release R --out run --limit 9",
+    ):
         assert python(BASE_INSTALL, *line.split(), cwd=tmp_path).returncode == 0
     result = python(BASE_INSTALL, "eval", "some/model", "--release", "R", cwd=tmp_path)
     assert result.returncode == 2 and result.stderr.strip().endswith('pip install ".[local]"')

@@ -84,6 +84,21 @@ def test_tree_text_equals_greedy_generate(
         assert (reply["finish_reason"] == "stop") == (new[-1] == tokenizer.eos_token_id)
 
 
+def test_a_pair_s_eight_prompts_are_scored_as_by_a_plain_forward_pass(
+    stories, reference, tokenizer, tmp_path
+):
+    replies = replies_by_id(
+        evaluate(MODEL, stories, out=tmp_path / "run", limit=1, mode="choice", device="cpu")
+    )
+    assert len(replies) == 8
+    for prompt in prompts(stories, limit=1):
+        with torch.no_grad():
+            logits = reference(**tokenizer(chat_text(tokenizer, prompt), return_tensors="pt")).logits
+        tokens = {label: tokenizer.encode(label) for label in prompt["choices"]}
+        expected = {label: logits[0, -1].log_softmax(-1)[token].item() for label, (token,) in tokens.items()}
+        assert replies[prompt["id"]]["logprobs"] == pytest.approx(expected, abs=1e-4)
+
+
 def save_tiny(folder, tokenizer, kind="mistral", **settings):
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
     config = AutoConfig.for_model(kind, vocab_size=len(tokenizer), num_key_value_heads=2, **sizes, **settings)

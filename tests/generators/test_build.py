@@ -1,16 +1,18 @@
 import json
 import os
 from collections import Counter, defaultdict
+from functools import partial
 
 import pytest
-from support import SMALL, allen, cli, days, error_of, process, shared
+from support import FRAMES, SMALL, allen, cli, days, error_of, process, shared
 
-from timeprobe import InvalidRelease, TimeprobeError, validate
+from timeprobe import InvalidRelease, TimeprobeError, generators, validate
 from timeprobe.core import frames
-from timeprobe.generators import generate
 from timeprobe.generators.aliases import aliases
 from timeprobe.generators.fillers import read_list
 from timeprobe.generators.library import Library
+
+generate = partial(generators.generate, suites=FRAMES)
 
 
 def contents(folder):
@@ -27,7 +29,9 @@ def test_one_seed_gives_the_same_bytes_in_any_process(release, tmp_path):
         environment = os.environ | {"PYTHONHASHSEED": name, "TZ": zone, "LC_ALL": "C"}
         result = process("generate", tmp_path / name, "--config", tmp_path / "sizes.json", env=environment)
         assert result.returncode == 0, result.stderr
-        assert contents(tmp_path / name) == contents(release.path)
+    assert contents(tmp_path / "1") == contents(tmp_path / "2")
+    files = json.loads((tmp_path / "1/manifest.json").read_text())["files"]
+    assert "illusions/full.jsonl" in files and files.items() >= release.manifest["files"].items()
 
 
 def test_the_bytes_are_those_of_every_other_system(release):
@@ -47,7 +51,16 @@ def test_a_suite_does_not_depend_on_the_others(release, tmp_path):
 
 
 def test_real_wikidata_events_at_full_size(tmp_path):
-    result = cli("generate", tmp_path / "R", "--events", shared("data/wikidata-events.csv"))
+    result = cli(
+        "generate",
+        tmp_path / "R",
+        "--events",
+        shared("data/wikidata-events.csv"),
+        "--suite",
+        "deictic",
+        "--suite",
+        "sequential",
+    )
     assert "321 sampled from 3,690 usable" in result.stdout
     assert "1,588 usable events" in result.stderr and "1 January" in result.stderr
     manifest = json.loads((tmp_path / "R/manifest.json").read_text())
@@ -69,7 +82,7 @@ def test_real_wikidata_events_at_full_size(tmp_path):
 
 @pytest.mark.slow
 def test_the_default_release_is_valid_at_full_size(tmp_path):
-    assert validate(generate(tmp_path / "R").path).splits["deictic"]["full"] == 2_916_927
+    assert validate(generators.generate(tmp_path / "R").path).splits["deictic"]["full"] == 2_916_927
 
 
 def test_deictic_core_mirrors_past_and_future_for_each_event(large):

@@ -60,7 +60,7 @@ def test_whole_year_dates_fill_a_quota_only_when_others_cannot():
 
 def test_too_few_events_are_all_taken_with_a_warning(tmp_path, caplog):
     (tmp_path / "e.csv").write_text("start,end\n2000-02-01,2000-03-01\n2000-03-01,2000-04-01\n")
-    assert len(list(generate(tmp_path / "R", events=tmp_path / "e.csv").events())) == 2
+    assert len(list(generate(tmp_path / "R", suites="sequential", events=tmp_path / "e.csv").events())) == 2
     assert "all are taken" in caplog.text and "meets (1)" in caplog.text and "equals (0)" in caplog.text
 
 

@@ -51,11 +51,17 @@ def check_stored(release: Release) -> None:
             seen.add(row["id"])
             if frame and events:
                 _check_labels(row, frame, events, where)
-            if frame and number == 1:
-                try:
-                    templates_of(release).render(prompt_file(suite), frame.fields(row))
-                except TimeprobeError as error:
-                    raise InvalidRelease(str(error)) from None
+    for suite in release.splits:
+        _check_prompt(release, suite)
+
+
+def _check_prompt(release: Release, suite: str) -> None:
+    """A suite's schema has examples of all that its prompt template is given."""
+    try:
+        for fields in schemas.schema(suite)["$defs"]["prompt"]["examples"]:
+            templates_of(release).render(prompt_file(suite), fields)
+    except TimeprobeError as error:
+        raise InvalidRelease(str(error)) from None
 
 
 def _splits(release: Release, derived: bool) -> Iterator[tuple[str, str, int]]:
