@@ -37,8 +37,11 @@ def _patterns(labels: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[str]
     """One label, and a list of several."""
     either = "|".join(re.escape(label) for label in sorted(labels, key=len, reverse=True))
     one = rf"(?<![\w-])(?<!\w['.])(?:{either})(?!\w|['.-]\w)"
-    joint = r"[\"')\]]?(?: ?/ ?|,? (?:or|and|nor) |, )[\"'(\[]?"
-    several = rf"{one}(?:{joint}{_KIND}{one}(?! (?!or |and )[a-z]))+|{one}[\"')\]]? or [\"'(\[]?{_KIND}{one}"
+    gloss = r"(?: \([^()\n]{0,80}\))?"
+    joint = rf"[\"')\]]?{gloss}(?: ?/ ?|,? (?:or|and|nor) |, )[\"'(\[]?"
+    several = (
+        rf"{one}(?:{joint}{_KIND}{one}(?! (?!or |and )[a-z]))+|{one}[\"')\]]?{gloss} or [\"'(\[]?{_KIND}{one}"
+    )
     return re.compile(one, re.IGNORECASE), re.compile(several, re.IGNORECASE)
 
 
@@ -61,7 +64,8 @@ def read_label(text: str, labels: tuple[str, ...], cut: bool = False) -> str | N
         # YES in capitals is a label wherever it stands. "A", "I", "No" and "One" are also plain words.
         shouted = len(label) > 1 and said == label == label.upper()
         ends = shouted or (bool(_ENDS_CLAUSE.match(after)) and not (cut and not after))
-        if SUPPOSED.search(before):
+        is_heading = before.lower().endswith("story ") and after.startswith(":")
+        if SUPPOSED.search(before) or (is_heading and not _MARKED.search(before)):
             continue
         if _MARKED.search(before):
             is_letter = len(label) == 1 and said == label and said not in "AI" and bool(after)
