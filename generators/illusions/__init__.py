@@ -57,8 +57,9 @@ def splits(config: Config, context: Context) -> dict[str, list[Row]]:
     drawn = [draw(source) for draw, source, _ in progress(plan, "illusions", len(plan))]
     core = {pair.key for pair, (_, _, in_core) in zip(drawn, plan, strict=True) if in_core}
 
+    notes = context.manifest["illusions"] = {"drawn": _main_counts(drawn)}
     kept = paraphrased(drawn, curated, lint, context) if context.paraphraser else drawn
-    context.manifest["illusions"] = {"drawn": _main_counts(drawn), "kept": _main_counts(kept)}
+    notes["kept"] = _main_counts(kept)
     kept = sorted(kept, key=lambda pair: pair.key)
     stored = {"core": [pair for pair in kept if pair.key in core], "full": kept, "curated": curated}
     return {split: [_row(pair) for pair in pairs] for split, pairs in stored.items() if pairs}

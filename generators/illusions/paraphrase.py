@@ -47,7 +47,9 @@ def paraphrased(drawn: list[Drawn], curated: list[Drawn], lint: Lint, context: C
     dropped = Counter[str]()
     for source, text in zip(main, texts, strict=True):
         verdicts = {variant: _fault(variant, source, lint) for variant in _variants(text)}
-        best = closest(variant for variant, fault in verdicts.items() if not fault)
+        sound = [variant for variant, fault in verdicts.items() if not fault]
+        # A copy is already matched in length, and would always beat a real rewording.
+        best = closest([variant for variant in sound if variant != source.pair] or sound)
         if best is None:
             dropped[max(filter(None, verdicts.values()), key=REASONS.index, default="malformed")] += 1
         elif (nameless := Pair(*(story.replace(source.name, "") for story in best))) in kept:
@@ -66,6 +68,10 @@ def paraphrased(drawn: list[Drawn], curated: list[Drawn], lint: Lint, context: C
         )
     if counts:
         log.warning(f"Paraphrasing kept {len(kept):,} of {len(main):,} pairs. Dropped: {reasons}.")
+    copies = sum(pair.pair == pair.original for pair in kept.values())
+    context.manifest["illusions"]["unchanged"] = copies
+    if copies:
+        log.warning(f"{copies:,} of the {len(kept):,} pairs kept are copies that the model did not reword.")
     return [*kept.values(), *(pair for pair in drawn if pair.condition != "main")]
 
 

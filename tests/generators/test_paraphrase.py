@@ -50,7 +50,8 @@ def test_the_closest_variant_is_kept_and_drops_are_counted_by_reason(tmp_path):
 
     release = build(tmp_path, model)
     assert release.manifest["dropped"]["illusions"] == dict.fromkeys(faults, 1)
-    assert [sum(counts.values()) for counts in release.manifest["illusions"].values()] == [10, 3]
+    notes = release.manifest["illusions"]
+    assert (sum(notes["drawn"].values()), sum(notes["kept"].values()), notes["unchanged"]) == (10, 3, 0)
     rows = list(release.rows("illusions", "full"))
     assert [row["paraphraser"] for row in rows if row["condition"] != "main"] == ["wordings"] * 10
     for row in (row for row in rows if row["condition"] == "main"):
@@ -63,6 +64,15 @@ def test_the_closest_variant_is_kept_and_drops_are_counted_by_reason(tmp_path):
     for chat in chats:
         assert [turn["role"] for turn in chat] == ["system", "user", "assistant", "user", "assistant", "user"]
         assert json.loads(chat[2]["content"])[0]["experimental"] in curated
+
+
+def test_a_copy_is_kept_only_for_want_of_a_rewording_and_is_counted(tmp_path, caplog):
+    def model(batch):
+        pairs = [source(chat) for chat in batch]
+        return [array(*[(c, e), (padded(c, 2), padded(e, 3))][: 1 + n % 2]) for n, (c, e) in enumerate(pairs)]
+
+    assert build(tmp_path, model).manifest["illusions"]["unchanged"] == 5
+    assert "5 of the 10 pairs kept are copies" in caplog.text
 
 
 def test_a_stopped_build_resumes_without_asking_twice(tmp_path, monkeypatch):
