@@ -22,7 +22,11 @@ _SYNONYMS = [
     for pattern, label in (
         (r"(?<=story )#?1\b|\b(?:the )?first story\b|^1(?=\W*$)", "One"),
         (r"(?<=story )#?2\b|\b(?:the )?second story\b|^2(?=\W*$)", "Two"),
-        (r"\b(?:(?:they|both)(?: stories)? (?:felt|feel) )?(?:the same|equally long)(?=[.!]|\s*$)", "Same"),
+        (
+            r"\b(?:(?:they|both)(?: stories)? (?:felt|feel) )?(?:the same|equally long)(?=[.!]|\s*$)",
+            "Neither",
+        ),
+        (r"^same(?=\W*$)|(?<=answer: )same\b|^neither (?:story |one )?felt longer\b", "Neither"),
         (r"\b(?:I )?(?:cannot|can't|can not) tell(?=[.!]|\s*$)", "Unknown"),
     )
 ]

@@ -27,7 +27,8 @@ from . import Answered
 
 MAX_NEW_TOKENS = 512
 SIDES = ("experimental", "control")
-PROTOCOLS = {"2way": {}, "4way": {"Same": "same", "Unknown": "cannot_tell"}}
+# Each label is one token in common tokenizers, which "Same" is not.
+PROTOCOLS = {"2way": {}, "4way": {"Neither": "same", "Unknown": "cannot_tell"}}
 # What main pairs are sliced by, and how many tests Benjamini-Hochberg's family holds under one protocol.
 SLICINGS = {
     ("illusion",): len(ILLUSIONS) * len(PERSPECTIVES),
