@@ -65,15 +65,18 @@ def test_tree_scores_equal_a_plain_forward_pass(release, reference, tokenizer, t
         )
 
 
-@pytest.mark.parametrize(("limit", "budget"), [(4, 20), pytest.param(12, 64, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    ("limit", "budget", "endings"),
+    [(4, 20, {"stop", "length"}), pytest.param(12, 64, {"stop"}, marks=pytest.mark.slow)],
+)
 def test_tree_text_equals_greedy_generate(
-    release, reference, tokenizer, tmp_path, monkeypatch, limit, budget
+    release, reference, tokenizer, tmp_path, monkeypatch, limit, budget, endings
 ):
     monkeypatch.setattr(tree, "GENERATE_NODES", 250)
     run = evaluate(MODEL, release, out=tmp_path / "run", limit=limit, max_new_tokens=budget, device="cpu")
     replies = replies_by_id(run)
     assert run.info["settings"]["engine"] == "prefix tree"
-    assert {reply["finish_reason"] for reply in replies.values()} == {"stop", "length"}
+    assert {reply["finish_reason"] for reply in replies.values()} == endings
     for prompt in prompts(release, limit=limit):
         inputs = tokenizer(chat_text(tokenizer, prompt), return_tensors="pt")
         new = reference.generate(**inputs, do_sample=False, max_new_tokens=budget)[
