@@ -62,10 +62,7 @@ def generate(
     if events is None and (date_order or columns != Columns()):
         raise TimeprobeError("The column and date options describe an events file. Pass --events FILE too.")
     configs = configure(config, {"events": choose.Config} | {name: known[name].Config for name in known})
-    template_files, filler_files = (
-        Library("templates", ".jinja", templates),
-        Library("fillers", ".txt", fillers),
-    )
+    template_files, filler_files = Library("templates", templates), Library("fillers", fillers)
 
     manifest: dict[str, Any] = {
         "format": FORMAT,

@@ -11,11 +11,14 @@ from .text import decode
 
 log = logging.getLogger(__name__)
 
+SUFFIXES = {"templates": ".jinja", "fillers": ".txt"}
+
 
 class Library:
     """A user's file replaces the bundled one at the same relative path."""
 
-    def __init__(self, kind: str, suffix: str, own: PathLike | None = None) -> None:
+    def __init__(self, kind: str, own: PathLike | None = None) -> None:
+        suffix = SUFFIXES[kind]
         self._paths = _listing(bundled(kind), suffix)
         self._own: dict[str, Path] = {}
         self.hashes: dict[str, str] = {}  # Of the files read so far.

@@ -32,8 +32,8 @@ def preview(
     fillers: PathLike | None = None,
 ) -> Iterator[Preview]:
     """Draw many pairs from each template whose path holds `matching`, and keep `pairs` of each length."""
-    filler_files = Library("fillers", ".txt", fillers)
-    found = story_templates(Library("templates", ".jinja", templates), filler_files, matching)
+    filler_files = Library("fillers", fillers)
+    found = story_templates(Library("templates", templates), filler_files, matching)
     if not found:
         raise TimeprobeError(f'No story template has "{matching}" in its path, illusions/SUBTYPE/NAME.jinja.')
     people, lint = characters(filler_files), Lint(filler_files)
@@ -41,11 +41,12 @@ def preview(
         samples, advice = [], list(_thin_fillers(template))
         for length in LENGTHS:
             source = Source(template, length, seed, people, lint)
-            drawn = [source.main() for _ in range(min(max(pairs, TRIAL_PAIRS), source.capacity() // 4 + 1))]
+            capacity = source.capacity()
+            drawn = [source.main() for _ in range(min(max(pairs, TRIAL_PAIRS), capacity // 4 + 1))]
             source.null()
             samples += drawn[:pairs]
-            if source.capacity() < LEAST_CAPACITY:
-                advice.append(f"{length}: only about {source.capacity():,} pairs. Add fillers or wordings.")
+            if capacity < LEAST_CAPACITY:
+                advice.append(f"{length}: only about {capacity:,} pairs. Add fillers or wordings.")
             if source.tries["main"] > 1.5 * len(drawn):
                 gaps = sorted(word_gap(*template.fill(length, n).wording(n)) for n in range(51))
                 advice.append(

@@ -112,7 +112,7 @@ def test_events_at_the_edges_of_the_calendar(tmp_path):
 
 
 def test_aliases_stay_distinct_past_the_end_of_the_list():
-    fillers = Library("fillers", ".txt")
+    fillers = Library("fillers")
     animals = read_list(fillers, "animals.txt")
     assert len(animals) >= 500
     assert set(aliases(321, 1, fillers)) <= set(animals)

@@ -11,7 +11,7 @@ from timeprobe.generators.illusions.lint import Lint
 from timeprobe.generators.illusions.stories import characters
 from timeprobe.generators.library import Library
 
-FILLERS = Library("fillers", ".txt")
+FILLERS = Library("fillers")
 TEMPLATE = """{% set fruit = pick("mine/fruit") %}
 {{ name }} [peeled|sliced] {{ fruit.thing }} by {{ himself }} in the {{ "" if short else "old" }} kitchen.
 {% if experimental %}

@@ -23,7 +23,7 @@ def nameless(row: Row) -> frozenset[str]:
 
 def checks(release: Release, split: str, rows: list[Row]) -> Iterator[Finding]:
     yield Finding("duplicate_pairs", {}, len(rows) - len(set(map(nameless, rows))), len(rows), most=0)
-    lint = Lint(Library("fillers", ".txt"))
+    lint = Lint(Library("fillers"))
     faulty = [f"{row['id']}: {fault}" for row in rows if (fault := next(lint.faults(*_stories(row)), None))]
     yield Finding("text_faults", {}, len(faulty), len(rows), most=0, example=next(iter(faulty), None))
 

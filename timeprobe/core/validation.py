@@ -57,9 +57,10 @@ def check_stored(release: Release) -> None:
 
 def _check_prompt(release: Release, suite: str) -> None:
     """A suite's schema has examples of all that its prompt template is given."""
+    templates = templates_of(release)
     try:
         for fields in schemas.schema(suite)["$defs"]["prompt"]["examples"]:
-            templates_of(release).render(prompt_file(suite), fields)
+            templates.render(prompt_file(suite), fields)
     except TimeprobeError as error:
         raise InvalidRelease(str(error)) from None
 
