@@ -1,26 +1,28 @@
 """`evaluate`: send a selection's prompts to a model, in a run that can be stopped and resumed."""
 
 import logging
+import os
 import re
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 from tqdm import tqdm
 
 from timeprobe.core import jsonl
 from timeprobe.core.chats import TextFunction
-from timeprobe.core.errors import TimeprobeError, unknown
+from timeprobe.core.errors import TimeprobeError
 from timeprobe.core.files import PathLike, is_free, new_folder
 from timeprobe.core.release import Release
 
-from .models import MODES, Model, Options, Request, open_model
+from .checker.hybrid import Hybrid, checked_suites
+from .models import Model, Options, Request, back_end_of, open_model
 from .replies import failed, scan
 from .run import INFO, REPLIES, Run, describe, write_items
 from .selection import Selection, Suites
+from .settings import check_unchanged, checked, sampling_settings, whole_number
 from .suites import suite_named
 
 log = logging.getLogger(__name__)
@@ -40,20 +42,40 @@ def evaluate(
     revision: str | None = None,
     device: str | None = None,
     dtype: str | None = None,
+    quantize: str | None = None,
+    adapter: PathLike | None = None,
+    checker: bool = False,
+    temperature: float | None = None,
+    top_p: float | None = None,
+    draws: int | None = None,
+    seed: int | None = None,
+    preset: str | None = None,
 ) -> Run:
     """Run a model into the folder `out` (by default `runs/NAME-MODE`). The same call resumes it.
 
     `model` is a Hugging Face name or folder, `baseline:NAME`, or a function from a list of chats
     to a list of texts. A function is known to a resumed run by its `name` alone.
     """
-    if mode not in MODES:
-        raise unknown("mode", mode, MODES)
-    if max_new_tokens is not None and (type(max_new_tokens) is not int or max_new_tokens < 1):
-        raise TimeprobeError(f"--max-new-tokens must be a whole number of 1 or more, not {max_new_tokens!r}.")
-    selection = Selection(release, suites, split, limit)
+    options = Options(
+        mode=mode,
+        revision=revision,
+        device=device,
+        dtype=dtype,
+        quantize=quantize,
+        adapter=None if adapter is None else os.fspath(adapter),
+        temperature=temperature,
+        top_p=top_p,
+        seed=seed,
+        draws=draws,
+    )
+    options = checked(options, preset, is_local=not callable(model) and back_end_of(model)[0] == "local")
+    whole_number("--max-new-tokens", max_new_tokens)
+    selection = Selection(release, checked_suites(suites, mode) if checker else suites, split, limit)
     if out is not None and not is_free(Path(out)) and not (Path(out) / INFO).is_file():
         raise TimeprobeError(f"{out} already exists and is not a run. Use another --out.")
-    backend = open_model(model, Options(mode, revision, device, dtype))
+    backend = open_model(model, options)
+    if checker:
+        backend = Hybrid(backend)
     name = name or backend.name
     folder = Path(out) if out is not None else Path("runs", f"{_slug(name)}-{mode}")
 
@@ -61,6 +83,7 @@ def evaluate(
     settings = {
         "mode": mode,
         **({"max_new_tokens": budgets} if mode == "generate" else {}),
+        **sampling_settings(options),
         **backend.settings,
     }
     info = describe(selection, name, backend.source, backend.revision, settings, backend.libraries)
@@ -70,7 +93,7 @@ def evaluate(
             (draft / REPLIES).touch()
     run = Run(folder)
     with _sole_writer(folder):
-        _check_unchanged(run, info)
+        check_unchanged(run, info)
         _answer(run, selection, backend, budgets)
     return run
 
@@ -92,54 +115,18 @@ def _sole_writer(folder: Path) -> Iterator[None]:
         yield
 
 
-def _settings(info: Mapping[str, Any]) -> dict[str, object]:
-    """All that a resumed run must keep, under the names that a user knows."""
-    options = ("mode", "max_new_tokens", "device", "dtype")
-    return {
-        "the model": info["model"],
-        "--name": info["name"],
-        "the model's revision": info["revision"],
-        "the release with hash": info["release"]["hash"][:16],
-        "--split": info["selection"]["split"],
-        "--suite": info["selection"]["suites"],
-        "--limit": info["selection"]["limit"],
-    } | {
-        f"--{key.replace('_', '-')}" if key in options else f"the {key.replace('_', ' ')}": value
-        for key, value in info["settings"].items()
-    }
-
-
-def _shown(value: object) -> str:
-    if isinstance(value, dict):
-        value = list(dict.fromkeys(value.values()))
-    return (
-        " and ".join(map(str, value)) if isinstance(value, list) else "unset" if value is None else str(value)
-    )
-
-
-def _check_unchanged(run: Run, info: Mapping[str, Any]) -> None:
-    old, new = _settings(run.info), _settings(info)
-    for key in old | new:
-        if old.get(key) != new.get(key):
-            raise TimeprobeError(
-                f"{run.path} was started with {key} {_shown(old.get(key))}, not {_shown(new.get(key))}. "
-                "Use another --out."
-            )
-    for library, version in info["versions"].items():
-        if (before := run.info["versions"].get(library)) != version:
-            log.warning(f"{run.path} was started with {library} {before}, and goes on with {version}.")
-
-
 def _answer(run: Run, selection: Selection, model: Model, budgets: Mapping[str, int]) -> None:
-    done = {reply["id"] for _, reply in scan(run.path / REPLIES) if not failed(reply)}
-    total = sum(suite["count"] for suite in run.info["prompts"].values())
+    draws = run.info["settings"].get("draws", 1)
+    done = {(reply["id"], reply.get("draw", 0)) for _, reply in scan(run.path / REPLIES) if not failed(reply)}
+    total = draws * sum(suite["count"] for suite in run.info["prompts"].values())
     if done:
         log.warning(f"Resuming {run.path}: keeping its replies to {len(done):,} of {total:,} prompts.")
     requests = (
-        Request(prompt, budgets[suite])
+        Request(prompt, budgets[suite], draw)
         for suite in selection.suites
         for prompt in selection.prompts(suite)
-        if prompt.id not in done
+        for draw in range(draws)
+        if (prompt.id, draw) not in done
     )
     with (
         jsonl.appending(run.path / REPLIES) as save,

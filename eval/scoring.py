@@ -67,16 +67,16 @@ def _answered(
     run: Run, suite: str, index: Index, coverage: "_Coverage", file: IO[bytes]
 ) -> Iterator[Answered]:
     """Each prompt with its answers, which on the way are written down and counted."""
-    clusters = suite_named(suite).clusters
+    clusters, draws = suite_named(suite).clusters, run.info["settings"].get("draws", 1)
     for item in progress(read_items(run, suite), f"scoring {suite}", run.info["prompts"][suite]["count"]):
         replies = index.take(item.id)
         answers = [read_reply(reply, item.choices) for reply in replies]
         for reply, answer in zip(replies, answers, strict=True):
             file.write(_line(item, reply, answer))
-        if not replies:
-            file.write(_line(item, {}, Answer("missing")))
+        absent = max(draws - len(replies), 0)
+        file.write(_line(item, {}, Answer("missing")) * absent)
         given = [answer for answer in answers if answer.status not in UNANSWERED]
-        coverage.add(clusters(item.row), given, len(answers))
+        coverage.add(clusters(item.row), given, len(answers), absent)
         yield Answered(item, given)
 
 
@@ -98,10 +98,10 @@ class _Coverage:
         self._clusters = Clusters()
         self._values = array("d")  # Per answered prompt: the shares unread and truncated, and the mass.
 
-    def add(self, clusters: tuple[str, ...], answers: list[Answer], replies: int) -> None:
+    def add(self, clusters: tuple[str, ...], answers: list[Answer], replies: int, absent: int) -> None:
         self.counts["prompts"] += 1
-        if not replies or len(answers) < replies:
-            self.counts["error" if replies else "missing"] += 1
+        if absent or len(answers) < replies:
+            self.counts["error" if len(answers) < replies else "missing"] += 1
         if answers:
             unread = truncated = mass = 0.0
             for answer in answers:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
@@ -28,17 +28,28 @@ class Options:
     revision: str | None = None
     device: str | None = None
     dtype: str | None = None
+    quantize: str | None = None
+    adapter: str | None = None
+    temperature: float | None = None  # Unset for greedy replies.
+    top_p: float | None = None
+    seed: int | None = None
+    draws: int | None = None
 
-    def refuse(self, model: str, *names: str) -> None:
-        """For options that would otherwise be ignored in silence."""
-        for name in names:
-            if getattr(self, name) is not None:
-                raise TimeprobeError(f"--{name} does not apply to {model}.")
+    def allow(self, model: str, *names: str) -> None:
+        """Refuse any other option, which would be ignored in silence."""
+        for field in fields(self):
+            if field.name not in ("mode", *names) and getattr(self, field.name) is not None:
+                raise TimeprobeError(f"--{field.name.replace('_', '-')} does not apply to {model}.")
 
 
 class Request(NamedTuple):
     prompt: Prompt
     max_new_tokens: int
+    draw: int = 0
+
+    def reply(self, **content: object) -> Reply:
+        """A reply that says what it answers."""
+        return {"id": self.prompt.id, **({"draw": self.draw} if self.draw else {}), **content}
 
 
 class Model(Protocol):
@@ -53,17 +64,23 @@ class Model(Protocol):
         """One reply per request, in any order. Each list, of at most 256, is saved as it comes."""
 
 
+def back_end_of(model: PathLike) -> tuple[str, str]:
+    """The back end's module, and the name that it knows the model by."""
+    name = os.fspath(model)
+    prefix, colon, rest = name.partition(":")
+    if not colon or len(prefix) < 2 or Path(name).exists():  # One letter is a Windows drive.
+        return "local", name
+    if prefix not in BACK_ENDS:
+        raise unknown("back end", prefix, BACK_ENDS, name)
+    return BACK_ENDS[prefix], rest
+
+
 def open_model(model: PathLike | TextFunction, options: Options) -> Model:
     if callable(model):
         from .function import Function
 
         return Function(model, options)
-    name, module = os.fspath(model), "local"
-    prefix, colon, rest = name.partition(":")
-    if colon and len(prefix) > 1 and not Path(name).exists():  # One letter is a Windows drive.
-        if prefix not in BACK_ENDS:
-            raise unknown("back end", prefix, BACK_ENDS, name)
-        name, module = rest, BACK_ENDS[prefix]
+    module, name = back_end_of(model)
     try:
         back_end = import_module(f".{module}", __package__)
     except ImportError as error:

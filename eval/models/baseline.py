@@ -26,7 +26,7 @@ class Baseline:
         if name not in STRATEGIES:
             raise unknown("baseline", name, STRATEGIES)
         self.name = self.source = self.activity = f"baseline:{name}"
-        options.refuse(self.name, "revision", "device", "dtype")
+        options.allow(self.name)
         self.settings: Mapping[str, object] = {}
         self._pick, self._mode = STRATEGIES[name], options.mode
 

@@ -28,7 +28,8 @@ class Checkpoint(NamedTuple):
 def load_checkpoint(name: str, options: Options) -> Checkpoint:
     folder = Path(name)
     if folder.exists():
-        options.refuse("a model in a folder", "revision")
+        if options.revision is not None:
+            raise TimeprobeError("--revision does not apply to a model in a folder.")
         if not (folder / "config.json").is_file():
             raise TimeprobeError(f"{name} is not a model's folder: it has no config.json.")
     if options.dtype not in (None, *DTYPES):

@@ -26,15 +26,15 @@ class Function:
             raise TimeprobeError(
                 'A function gives texts, not log-probabilities, so it needs mode="generate".'
             )
-        options.refuse("a function", "revision", "device", "dtype")
+        options.allow("a function", "draws")
         self.name = self.activity = name_of(function)
         self.settings: Mapping[str, object] = {}
         self._function = function
 
     def replies(self, requests: Iterator[Request]) -> Iterator[list[Reply]]:
-        for prompts in batched((request.prompt for request in requests), BATCH):
-            texts = texts_from(self._function, [prompt.messages for prompt in prompts])
-            yield [{"id": prompt.id, "text": text} for prompt, text in zip(prompts, texts, strict=True)]
+        for batch in batched(requests, BATCH):
+            texts = texts_from(self._function, [request.prompt.messages for request in batch])
+            yield [request.reply(text=text) for request, text in zip(batch, texts, strict=True)]
 
 
 def text_function(model: PathLike, *, max_new_tokens: int = 1024) -> TextFunction:

@@ -1,6 +1,7 @@
 """From a reply to an answer. When in doubt, a reply is unparsed: a guess would be a quiet wrong number."""
 
 import math
+import re
 from typing import NamedTuple
 
 from timeprobe.core.jsonl import Row
@@ -19,6 +20,7 @@ class Answer(NamedTuple):
     status: str  # ok, unparsed, truncated, refused, error or missing
     value: str | float | None = None  # A label's meaning, or a rating.
     mass: float | None = None  # In choice mode, the probability that fell on allowed answers.
+    strict: bool | None = None  # Whether a text opens with its label, as a strict parser would demand.
 
 
 def read_reply(reply: Row, choices: Choices) -> Answer:
@@ -28,16 +30,18 @@ def read_reply(reply: Row, choices: Choices) -> Answer:
         return _chosen(reply["logprobs"], choices)
     finish = reply.get("finish_reason", "").lower()
     if finish in _REFUSED:
-        return Answer("refused")
+        return Answer("refused", strict=False)
     cut = finish in _CUT
     text = plain(without_reasoning(reply["text"]))
-    value: str | float | None
+    unread = "truncated" if cut else "unparsed"
     if choices is None:
-        value = read_rating(text, cut)
-    else:
-        label = read_label(text, tuple(choices), cut)
-        value = None if label is None else choices[label]
-    return Answer("truncated" if cut else "unparsed") if value is None else Answer("ok", value)
+        rating = read_rating(text, cut)
+        return Answer(unread) if rating is None else Answer("ok", rating)
+    label = read_label(text, tuple(choices), cut)
+    if label is None:
+        return Answer(unread, strict=False)
+    opens = re.match(rf"(?i)\s*{re.escape(label)}\b", without_reasoning(reply["text"]))
+    return Answer("ok", choices[label], strict=bool(opens))
 
 
 def _chosen(logprobs: dict[str, float | None], choices: Choices) -> Answer:

@@ -179,7 +179,7 @@ def test_metrics_see_meanings_not_labels():
 
 def test_choice_mode_gives_an_expected_rating_or_the_likeliest_label():
     logprobs = {"-1.0": math.log(0.1), "0.0": None, "1.0": math.log(0.3)}
-    assert read_reply({"logprobs": logprobs}, None)[1:] == pytest.approx((0.5, 0.4))
+    assert read_reply({"logprobs": logprobs}, None)[1:3] == pytest.approx((0.5, 0.4))
     choices = {"A": "before", "B": "after"}
     assert read_reply({"logprobs": {"A": -900, "B": -899}}, choices).value == "after"
     assert read_reply({"logprobs": {"A": -1, "B": -1}}, choices).status == "unparsed"

@@ -37,3 +37,23 @@ def unseen_template_scores(pairs: Sequence[tuple[str, str, str]]) -> list[float]
         )
         for pair, (unmarked, marked) in zip(pairs, extras, strict=True)
     ]
+
+
+def unseen_template_guesses(rows: Sequence[tuple[str, str, bool]]) -> list[float] | None:
+    """The same for single texts, by naive Bayes. Each row is its template, its text and its label."""
+    folds = {template: n % FOLDS for n, template in enumerate(sorted({row[0] for row in rows}))}
+    if len(folds) < 2:
+        return None
+    bags = [set(re.findall(r"\w+", text.lower())) for _, text, _ in rows]
+    weights = []
+    for fold in range(FOLDS):
+        counts = Counter[str](), Counter[str]()
+        for (template, _, label), bag in zip(rows, bags, strict=True):
+            if folds[template] != fold:
+                counts[label].update(bag)
+        words = counts[0] | counts[1]
+        weights.append({word: math.log((counts[1][word] + 1) / (counts[0][word] + 1)) for word in words})
+    return [
+        prefers(math.fsum(weights[folds[template]].get(word, 0) for word in bag) * (1 if label else -1))
+        for (template, _, label), bag in zip(rows, bags, strict=True)
+    ]

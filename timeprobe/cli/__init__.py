@@ -1,0 +1,57 @@
+"""The command line. A command parses options, calls one library function and prints.
+
+Imports wait until a command runs, so that `--help` is instant.
+"""
+
+import errno
+import io
+import logging
+import sys
+from typing import Any
+
+import click
+
+from ..core.errors import TimeprobeError, one_line
+from ..core.version import VERSION
+from . import evaluate, finetune, prompts, releases, report, scores, study
+
+
+class BadInput(click.ClickException):
+    exit_code = 2
+
+
+class Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        click.echo(f"Warning: {record.getMessage()}", err=True)
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="backslashreplace")  # A name may not fit the terminal's encoding.
+        log, handler = logging.getLogger("timeprobe"), Warnings()
+        log.addHandler(handler)
+        try:
+            return super().invoke(ctx)
+        except TimeprobeError as error:
+            raise BadInput(one_line(error, 1000)) from None
+        except OSError as error:
+            if error.errno == errno.EPIPE:
+                raise
+            raise BadInput(
+                f"{error.filename}: {error.strerror}." if error.filename else one_line(error)
+            ) from None
+        finally:
+            log.removeHandler(handler)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, prog_name="timeprobe")
+def main() -> None:
+    """Generate, freeze and score a benchmark of how language models understand time."""
+
+
+for module in (releases, prompts, evaluate, scores, report, finetune, study):
+    for command in module.COMMANDS:
+        main.add_command(command)

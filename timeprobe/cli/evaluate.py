@@ -1,0 +1,57 @@
+"""The command that runs a model."""
+
+from typing import Any
+
+import click
+
+from .options import selection
+from .scores import print_scores
+
+
+@click.command("eval")
+@click.argument("model")
+@click.option("--out", metavar="RUN", help="The run's folder. [default: runs/NAME-MODE]")
+@selection()
+@click.option(
+    "--mode",
+    type=click.Choice(["generate", "choice"]),
+    default="generate",
+    show_default=True,
+    help="Read free text, or score the allowed answers by log-probability.",
+)
+@click.option("--max-new-tokens", type=click.IntRange(min=1), metavar="N", help="[default: the suite's own]")
+@click.option("--name", help="What to call the model in scores. [default: MODEL]")
+@click.option("--revision", help="The model's branch, tag or commit on Hugging Face.")
+@click.option("--device", help="A torch device. [default: cuda if there is one, else cpu]")
+@click.option("--dtype", help="float32, bfloat16 or float16. [default: float32 on a CPU, else the model's]")
+@click.option("--quantize", metavar="nf4|int8|none", help="Load the weights with bitsandbytes.")
+@click.option("--adapter", metavar="ADAPTER", help="A LoRA adapter's folder, as finetune writes it.")
+@click.option("--checker", is_flag=True, help="deadlines: the model only extracts times, and code decides.")
+@click.option("--temperature", type=float, metavar="T", help="Sample the replies. [default: greedy]")
+@click.option("--top-p", type=float, metavar="P", help="Sample from the likeliest tokens that make up P.")
+@click.option("--draws", type=int, metavar="N", help="Replies to each prompt. [default: 1]")
+@click.option("--seed", type=int, metavar="N", help="For sampling. [default: 0]")
+@click.option(
+    "--preset",
+    metavar="paper",
+    help="The deadline paper's settings: temperature 0.7, top-p 0.9 and int8, with 5 draws.",
+)
+def evaluate(model: str, **options: Any) -> None:
+    """Run MODEL on a release and print its scores. The same command resumes a run.
+
+    MODEL is a Hugging Face name or folder, or baseline:NAME (first, last, random or oracle).
+    """
+    from ..eval import evaluate
+
+    try:
+        run = evaluate(model, **options)
+    except KeyboardInterrupt:
+        raise click.ClickException(
+            "Stopped. The replies so far are saved: run the same command to go on."
+        ) from None
+    click.echo(f"Saved in {run.path}", err=True)
+    if not print_scores(run):
+        raise click.ClickException(f"{run.path} is unfinished. Run the same command to try the rest again.")
+
+
+COMMANDS = (evaluate,)

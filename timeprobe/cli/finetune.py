@@ -1,0 +1,5 @@
+"""The finetune command."""
+
+import click
+
+COMMANDS: tuple[click.Command, ...] = ()

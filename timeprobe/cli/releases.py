@@ -1,0 +1,88 @@
+"""Commands that make and check releases."""
+
+import json
+from typing import Any
+
+import click
+
+from ..core.errors import InvalidRelease, one_line
+
+
+@click.command()
+@click.argument("out")
+@click.option("--seed", type=int, default=42, show_default=True)
+@click.option("--suite", "suites", multiple=True, metavar="S", help="May be repeated. [default: all]")
+@click.option(
+    "--events", metavar="FILE", help="CSV, TSV, JSON, JSONL or SPARQL results. [default: synthetic]"
+)
+@click.option("--config", metavar="FILE", help="Sizes, as TOML, JSON or YAML.")
+@click.option("--templates", metavar="DIR", help="Templates that replace the bundled ones of the same path.")
+@click.option("--fillers", metavar="DIR", help="Filler lists that replace the bundled ones of the same path.")
+@click.option("--paraphraser", metavar="MODEL", help="A model to reword the illusions. [default: none]")
+@click.option("--version", metavar="V", help="The release's version. [default: made from its hash]")
+@click.option("--start-column", metavar="NAME", help="The events file's column of start dates.")
+@click.option("--end-column", metavar="NAME", help="Its column of end dates.")
+@click.option("--id-column", metavar="NAME", help="Its column that tells events apart.")
+@click.option("--label-column", metavar="NAME", help="Its column of event names.")
+@click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read 03/04/2020.")
+def generate(out: str, paraphraser: str | None, **options: Any) -> None:
+    """Write a validated release to the new folder OUT."""
+    from ..generators import generate
+    from ..tables import release_summary
+
+    if paraphraser:
+        from ..eval import text_function
+
+        options["paraphraser"] = text_function(paraphraser)
+    click.echo(release_summary(generate(out, **options)))
+
+
+@click.command()
+@click.argument("release")
+def validate(release: str) -> None:
+    """Check every hash, row and label of RELEASE."""
+    from ..core.validation import validate
+
+    try:
+        checked = validate(release)
+    except InvalidRelease as error:
+        raise click.ClickException(one_line(error, 1000)) from None
+    rows = sum(count for splits in checked.splits.values() for count in splits.values())
+    click.echo(f"{release} is valid: release {checked.version}, {rows:,} rows.")
+
+
+@click.command()
+@click.argument("release")
+@click.option("--json", "as_json", is_flag=True, help="Print an array of flat records.")
+def audit(release: str, as_json: bool) -> None:
+    """Look for shortcuts, duplicates, imbalance and text faults in RELEASE."""
+    from ..audit import audit
+    from ..tables import audit_tables
+
+    records = audit(release)
+    click.echo(json.dumps(records, indent=2) if as_json else audit_tables(records))
+    if failed := sum(record["ok"] is False for record in records):
+        raise click.ClickException(f"{release} fails {failed} of its checks.")
+
+
+@click.command()
+@click.argument("matching", metavar="[TEXT]", default="")
+@click.option("--pairs", type=click.IntRange(min=0), default=1, show_default=True, help="Shown per length.")
+@click.option("--seed", type=int, default=0)
+@click.option("--templates", metavar="DIR", help="Your own templates.")
+@click.option("--fillers", metavar="DIR", help="Your own filler lists.")
+def preview(**options: Any) -> None:
+    """Check the story templates whose path holds TEXT, and print sample pairs."""
+    from ..generators.illusions.preview import preview
+
+    for template_id, samples, advice in preview(**options):
+        for drawn in samples:
+            click.echo(
+                f"--- {template_id}, {drawn.length}" + (f" (focus: {drawn.focus})" if drawn.focus else "")
+            )
+            click.echo(f"control:      {drawn.pair.control}\nexperimental: {drawn.pair.experimental}")
+        for line in advice:
+            click.echo(f"Warning: {template_id}: {line}", err=True)
+
+
+COMMANDS = (generate, validate, audit, preview)
