@@ -50,6 +50,9 @@ def evaluate(
     draws: int | None = None,
     seed: int | None = None,
     preset: str | None = None,
+    thinking: bool | None = None,
+    trust_remote_code: bool | None = None,
+    cluster: str | None = None,
 ) -> Run:
     """Run a model into the folder `out` (by default `runs/NAME-MODE`). The same call resumes it.
 
@@ -67,13 +70,20 @@ def evaluate(
         top_p=top_p,
         seed=seed,
         draws=draws,
+        thinking=thinking,
+        trust_remote_code=trust_remote_code or None,
     )
     options = checked(options, preset, is_local=not callable(model) and back_end_of(model)[0] == "local")
     whole_number("--max-new-tokens", max_new_tokens)
     selection = Selection(release, checked_suites(suites, mode) if checker else suites, split, limit)
     if out is not None and not is_free(Path(out)) and not (Path(out) / INFO).is_file():
         raise TimeprobeError(f"{out} already exists and is not a run. Use another --out.")
-    backend = open_model(model, options)
+    if cluster is None:
+        backend = open_model(model, options)
+    else:
+        from .models.cluster import open_cluster
+
+        backend = open_cluster(cluster, model, options)
     if checker:
         backend = Hybrid(backend)
     name = name or backend.name

@@ -34,6 +34,8 @@ class Options:
     top_p: float | None = None
     seed: int | None = None
     draws: int | None = None
+    thinking: bool | None = None  # Unset for whatever the chat template does by itself.
+    trust_remote_code: bool | None = None
 
     def allow(self, model: str, *names: str) -> None:
         """Refuse any other option, which would be ignored in silence."""

@@ -22,10 +22,16 @@ from .scores import print_scores
 @click.option("--max-new-tokens", type=click.IntRange(min=1), metavar="N", help="[default: the suite's own]")
 @click.option("--name", help="What to call the model in scores. [default: MODEL]")
 @click.option("--revision", help="The model's branch, tag or commit on Hugging Face.")
-@click.option("--device", help="A torch device. [default: cuda if there is one, else cpu]")
+@click.option(
+    "--device",
+    help="cpu, cuda, mps, cuda:1, or auto to spread over all GPUs. [default: cuda if there is one, else cpu]",
+)
 @click.option("--dtype", help="float32, bfloat16 or float16. [default: float32 on a CPU, else the model's]")
 @click.option("--quantize", metavar="nf4|int8|none", help="Load the weights with bitsandbytes.")
 @click.option("--adapter", metavar="ADAPTER", help="A LoRA adapter's folder, as finetune writes it.")
+@click.option("--thinking/--no-thinking", default=None, help="For chat templates that have the switch.")
+@click.option("--trust-remote-code", is_flag=True, help="Run the Python code that comes with the model.")
+@click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler, whose workers run the model.")
 @click.option("--checker", is_flag=True, help="deadlines: the model only extracts times, and code decides.")
 @click.option("--temperature", type=float, metavar="T", help="Sample the replies. [default: greedy]")
 @click.option("--top-p", type=float, metavar="P", help="Sample from the likeliest tokens that make up P.")
