@@ -63,14 +63,27 @@ def score(run: Run | PathLike) -> list[dict[str, Any]]:
     ]
 
 
+def read_answers(run: Run, suite: str) -> Iterator[tuple[Item, list[Reply], list[Answer]]]:
+    """Each of a suite's prompts with its raw replies and how each was read, errors included.
+
+    Nothing is written. `Answered.of(item, answers)` is what a suite's `tally` takes.
+    """
+    with (run.path / REPLIES).open("rb") as replies:
+        yield from _read(run, suite, Index(run.path / REPLIES, replies))
+
+
+def _read(run: Run, suite: str, index: Index) -> Iterator[tuple[Item, list[Reply], list[Answer]]]:
+    for item in progress(read_items(run, suite), f"scoring {suite}", run.info["prompts"][suite]["count"]):
+        replies = index.take(item.id)
+        yield item, replies, [read_reply(reply, item.choices) for reply in replies]
+
+
 def _answered(
     run: Run, suite: str, index: Index, coverage: "_Coverage", file: IO[bytes]
 ) -> Iterator[Answered]:
     """Each prompt with its answers, which on the way are written down and counted."""
     clusters, draws = suite_named(suite).clusters, run.info["settings"].get("draws", 1)
-    for item in progress(read_items(run, suite), f"scoring {suite}", run.info["prompts"][suite]["count"]):
-        replies = index.take(item.id)
-        answers = [read_reply(reply, item.choices) for reply in replies]
+    for item, replies, answers in _read(run, suite, index):
         for reply, answer in zip(replies, answers, strict=True):
             file.write(_line(item, reply, answer))
         absent = max(draws - len(replies), 0)

@@ -11,7 +11,7 @@ from timeprobe.core.jsonl import Row
 from timeprobe.core.spread import Place
 from timeprobe.core.templates import Templates
 
-from ..parsing import Answer
+from ..parsing import UNANSWERED, Answer
 from ..prompt import Item, Prompt
 from ..statistics import Score
 
@@ -19,6 +19,10 @@ from ..statistics import Score
 class Answered(NamedTuple):
     item: Item
     answers: list[Answer]  # One per draw or participant. Errors are left out, so there may be none.
+
+    @classmethod
+    def of(cls, item: Item, answers: Iterable[Answer]) -> "Answered":
+        return cls(item, [answer for answer in answers if answer.status not in UNANSWERED])
 
 
 class Suite(Protocol):
@@ -42,6 +46,9 @@ class Suite(Protocol):
 
     def scores(self, tally: Any, tallies: Mapping[str, Any]) -> Iterable[Score]:
         """`tallies` has those of all the run's suites, for contrasts between them."""
+
+    def differences(self, tally: Any, baseline: Any) -> Iterable[Score]:
+        """`tally` minus `baseline`, paired. Both were tallied on the prompts that both runs answered."""
 
 
 @cache
