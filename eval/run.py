@@ -47,12 +47,15 @@ def describe(
     libraries: Iterable[str] = (),
 ) -> dict[str, Any]:
     """The part of `run.json` that is known before any prompt is made."""
+    manifest = selection.release.manifest  # A generator's notes are copied, so a report needs no release.
+    notes = {suite: manifest[suite] for suite in selection.suites if suite in manifest}
     return {
         "format": FORMAT,
         "name": name,
         "model": model,
         "revision": revision,
-        "release": {"version": selection.release.version, "hash": selection.release.hash},
+        "release": {"version": selection.release.version, "hash": selection.release.hash}
+        | ({"notes": notes} if notes else {}),
         "selection": {"suites": selection.suites, "split": selection.split, "limit": selection.limit},
         "settings": dict(settings),
         "versions": {"timeprobe": VERSION} | {library: version(library) for library in libraries},
