@@ -2,10 +2,12 @@
 
 import hashlib
 import logging
-from pathlib import Path
+from collections.abc import Callable, Mapping
+from pathlib import Path, PurePosixPath
 
 from timeprobe.core.errors import TimeprobeError
 from timeprobe.core.files import PathLike, bundled
+from timeprobe.core.templates import Templates
 
 from .text import decode
 
@@ -35,6 +37,11 @@ class Library:
         text = decode(self._paths[name].read_bytes(), self._paths[name])
         self.hashes[name] = hashlib.sha256(text.encode()).hexdigest()
         return text
+
+    def compiled(self, name: str, filters: Mapping[str, Callable[..., str]] = {}) -> Templates:
+        """One template, whose errors name the file that it was read from."""
+        origin = str(self._paths[name]).removesuffix(str(PurePosixPath(name))).rstrip("/") or "."
+        return Templates({name: self.text(name)}, origin, filters)
 
     def names(self, folder: str) -> list[str]:
         return sorted(name for name in self._paths if name.startswith(f"{folder}/"))

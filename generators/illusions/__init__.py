@@ -15,11 +15,12 @@ from timeprobe.core.seeds import shuffled
 from ..config import size
 from ..context import Context
 from ..fillers import read_list
+from ..wording import characters
 from .curated import curated_pairs
 from .lint import Lint
 from .matching import Drawn, Source
 from .paraphrase import paraphrased
-from .stories import StoryTemplate, characters, story_templates
+from .stories import StoryTemplate, story_templates
 
 
 @dataclass(frozen=True)

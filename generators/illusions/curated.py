@@ -7,9 +7,10 @@ from timeprobe.core.illusions import LENGTHS, MAX_WORD_GAP, word_gap
 
 from ..fillers import read_records
 from ..library import Library
+from ..wording import Character
 from .lint import Lint
 from .matching import Drawn
-from .stories import Character, Pair, StoryTemplate
+from .stories import Pair, StoryTemplate
 
 FIELDS = ("template", "length", "draft_control", "draft_experimental", "control", "experimental")
 

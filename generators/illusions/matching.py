@@ -7,8 +7,9 @@ from timeprobe.core.errors import TimeprobeError
 from timeprobe.core.illusions import word_gap
 from timeprobe.core.seeds import hash64
 
+from ..wording import Character, worded
 from .lint import Lint
-from .stories import Character, Filling, Pair, StoryTemplate, worded
+from .stories import Filling, Pair, StoryTemplate
 
 CANDIDATES = 8  # Wordings tried for each filling.
 MAX_GAP = 2

@@ -8,9 +8,10 @@ from timeprobe.core.files import PathLike
 from timeprobe.core.illusions import LENGTHS, word_gap
 
 from ..library import Library
+from ..wording import characters
 from .lint import Lint
 from .matching import Drawn, Source
-from .stories import StoryTemplate, characters, story_templates
+from .stories import StoryTemplate, story_templates
 
 TRIAL_PAIRS = 100
 # Below this, two seeds would share more than a few of a template's pairs.

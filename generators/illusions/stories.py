@@ -15,54 +15,15 @@ from typing import Any, NamedTuple
 from timeprobe.core.errors import TimeprobeError, unknown
 from timeprobe.core.illusions import SUBTYPES
 from timeprobe.core.seeds import hash64
-from timeprobe.core.templates import Templates
 
-from ..fillers import Filler, read_fillers, read_records
+from ..fillers import Filler, read_fillers
 from ..library import Library
-
-PRONOUNS = {
-    "he": {"he": "he", "him": "him", "his": "his", "himself": "himself"},
-    "she": {"he": "she", "him": "her", "his": "her", "himself": "herself"},
-}
-# The character stays a placeholder until last, so that a change of name makes no new pair.
-_CHARACTER = {word: f"⟨{word}⟩" for word in ("name", *PRONOUNS["he"])}
-_WORDINGS = re.compile(r"\[([^][|]*(?:\|[^][|]*)+)\]")
-_SENTENCE_START = re.compile(r'(?:^|(?<![ap]\.m)[.!?] |\." )[a-z]')
+from ..wording import CHARACTER, WORDINGS, worded
 
 
 class Pair(NamedTuple):
     control: str
     experimental: str
-
-
-class Character(NamedTuple):
-    name: str
-    pronoun: str
-
-    def cast(self, text: str) -> str:
-        words = {"name": self.name, **PRONOUNS[self.pronoun]}
-        return re.sub("⟨(\\w+)⟩", lambda match: words.get(match[1], match[0]), text)
-
-    def tell(self, story: str) -> str:
-        return _SENTENCE_START.sub(lambda match: match[0].upper(), self.cast(story))
-
-
-def characters(fillers: Library) -> list[Character]:
-    records = read_records(fillers, "names.txt", ("name", "pronoun"))
-    for line, record in records:
-        if record["pronoun"] not in PRONOUNS:
-            raise unknown("pronoun", record["pronoun"], PRONOUNS, f"{fillers.path('names.txt')}, line {line}")
-    return [Character(**record) for _, record in records]
-
-
-def worded(text: str, key: object = None) -> str:
-    """One wording, or with no key the first. Equal brackets choose alike, in both stories of a pair."""
-
-    def choose(match: re.Match[str]) -> str:
-        options = match[1].split("|")
-        return options[0 if key is None else hash64(key, match[1]) % len(options)]
-
-    return " ".join(_WORDINGS.sub(choose, text).split())
 
 
 @dataclass
@@ -79,7 +40,7 @@ class Filling:
 
     def capacity(self) -> int:
         """About how many distinct pairs the template can give at this length."""
-        brackets = {match for draft in self.drafts for match in _WORDINGS.findall(draft)}
+        brackets = {match for draft in self.drafts for match in WORDINGS.findall(draft)}
         return math.prod(self.ways.values()) * math.prod(text.count("|") + 1 for text in brackets)
 
 
@@ -100,11 +61,11 @@ class Categories:
 
     def value(self, category: str, filler: Filler) -> Any:
         def text(value: str) -> str:
-            value = re.sub(r"\{\{ ?(\w+) ?\}\}", lambda match: _CHARACTER.get(match[1], match[0]), value)
+            value = re.sub(r"\{\{ ?(\w+) ?\}\}", lambda match: CHARACTER.get(match[1], match[0]), value)
             if re.search("[{}]", value):
                 raise TimeprobeError(
                     f"{self.library.path(f'illusions/{category}.txt')}, line {filler.line}: "
-                    f"braces in a filler may hold only {', '.join(_CHARACTER)}"
+                    f"braces in a filler may hold only {', '.join(CHARACTER)}"
                 )
             return value
 
@@ -132,8 +93,7 @@ class StoryTemplate:
             raise unknown("subtype folder", self.subtype, SUBTYPES, str(self.path))
         self.illusion = SUBTYPES[self.subtype]
         self._name, self._categories = name, categories
-        origin = str(self.path).removesuffix(str(PurePosixPath(name))).rstrip("/") or "."
-        self._jinja = Templates({name: self.source}, origin, {"the": _definite})
+        self._jinja = templates.compiled(name, {"the": _definite})
 
     def fill(self, length: str, key: object) -> Filling:
         filling = Filling()
@@ -153,7 +113,7 @@ class StoryTemplate:
             filling.focus = text
             return ""
 
-        given = {**_CHARACTER, "pick": pick, "focus": focus, "short": length == "short"}
+        given = {**CHARACTER, "pick": pick, "focus": focus, "short": length == "short"}
         filling.drafts = Pair(
             *(self._jinja.render(self._name, given | {"experimental": e}) for e in (False, True))
         )
@@ -178,7 +138,7 @@ class StoryTemplate:
         for number, line in enumerate(self.source.split("\n"), 1):
             yield (
                 f"{self.path}, line {number}",
-                _WORDINGS.sub(r" \1 ", re.sub(r"\{[{%#].*?[}%#]\}", "x", line)),
+                WORDINGS.sub(r" \1 ", re.sub(r"\{[{%#].*?[}%#]\}", "x", line)),
             )
         for category, fillers in filling.picked.items():
             for filler in fillers:

@@ -8,7 +8,7 @@ from timeprobe import TimeprobeError, validate
 from timeprobe.generators import generate
 from timeprobe.generators.fillers import read_fillers
 from timeprobe.generators.illusions.lint import Lint
-from timeprobe.generators.illusions.stories import characters
+from timeprobe.generators.wording import characters
 from timeprobe.generators.library import Library
 
 FILLERS = Library("fillers")

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 
@@ -29,6 +29,11 @@ def at_chance(check: str, where: dict[str, str], scores: Sequence[float]) -> Fin
     reach = max(0.05, 1 / math.sqrt(len(scores)))
     bounds = round(max(0.5 - reach, 0), 3), round(min(0.5 + reach, 1), 3)
     return Finding(check, where, sum(scores) / len(scores), len(scores), *bounds)
+
+
+def no_shortcut(check: str, scores: Sequence[float], example: str | None = None) -> Finding:
+    """A fitted strategy, which only must not beat chance: on held-out rows it can fall below."""
+    return replace(at_chance(check, {}, scores), least=None, example=example)
 
 
 def prefers(margin: float) -> float:

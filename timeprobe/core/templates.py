@@ -1,5 +1,6 @@
 """Jinja in its sandbox, since a release may come from a stranger."""
 
+import json
 import traceback
 from collections.abc import Callable, Mapping
 
@@ -13,6 +14,11 @@ def _never_none(value: object) -> object:
     if value is None:
         raise ValueError("a value is null, and would be shown as None")
     return value
+
+
+def _quoted(text: str) -> str:
+    """A JSON string. Jinja's own `tojson` would hide apostrophes and accents behind escapes."""
+    return json.dumps(text, ensure_ascii=False)
 
 
 class Templates:
@@ -33,7 +39,7 @@ class Templates:
         )
         self._environment.globals.clear()  # lipsum() is random, and copying globals slows every render.
         self._environment.filters.pop("random")
-        self._environment.filters.update(filters)
+        self._environment.filters.update(filters, quoted=_quoted)
 
     def _load(self, name: str) -> tuple[str, str, None] | None:
         return (self._sources[name], name, None) if name in self._sources else None
