@@ -1,0 +1,83 @@
+"""Checks of `relations`. A strategy's score is its accuracy."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+
+from ..core.intervals import RELATIONS
+from ..core.jsonl import Row
+from ..core.relations import KINDS, composition, label_fault
+from ..core.release import Release
+from .bag_of_words import unseen_template_guesses
+from .finding import Finding, at_chance
+
+# With this many rows, `compose` has room for every cell.
+ROWS_FOR_ALL_CELLS = 260
+
+
+def checks(release: Release, split: str, rows: list[Row]) -> Iterator[Finding]:
+    texts = {(row["scenario"], row["question"]) for row in rows}
+    yield Finding("duplicate_rows", {}, len(rows) - len(texts), len(rows), most=0)
+    faulty = [f"{row['id']}: {fault}" for row in rows if (fault := label_fault(row))]
+    yield Finding("label_faults", {}, len(faulty), len(rows), most=0, example=next(iter(faulty), None))
+    for kind, own in zip(KINDS, (_identify, _yes_or_no, _compose), strict=True):
+        if some := [row for row in rows if row["kind"] == kind]:
+            yield Finding("templates", {"kind": kind}, len({row["template_id"] for row in some}), len(some))
+            yield from own(some, {"kind": kind})
+
+
+def _identify(rows: list[Row], where: dict[str, str]) -> Iterator[Finding]:
+    yield _commonest("commonest_answer", where, [row["answer"] for row in rows])
+    if places := [row["options"].index(row["answer"]) for row in rows if "options" in row]:
+        yield _commonest("commonest_letter", where, places)
+
+
+def _yes_or_no(rows: list[Row], where: dict[str, str]) -> Iterator[Finding]:
+    yield at_chance("share_yes", where, [row["answer"] == "yes" for row in rows])
+    texts = [
+        (row["template_id"], f"{row['scenario']} {row['question']}", row["answer"] == "yes") for row in rows
+    ]
+    if guesses := unseen_template_guesses(texts):
+        yield _no_better_than_chance("bag_of_words", where, sum(guesses), len(rows))
+    yield from _majority("majority_by_template", where, rows, lambda row: row["template_id"])
+    yield from _majority(
+        "majority_by_asked", where, [row for row in rows if "asked" in row], lambda row: row["asked"]
+    )
+
+
+def _compose(rows: list[Row], where: dict[str, str]) -> Iterator[Finding]:
+    yield from _yes_or_no(rows, where)
+    if rows := [row for row in rows if "asked" in row and "premises" in row]:
+        right = [(row["asked"] in row["premises"]) == (row["answer"] == "yes") for row in rows]
+        yield at_chance("premise_rule", where, right)
+        yield from _majority(
+            "majority_by_both", where, rows, lambda row: (row["asked"], row["asked"] in row["premises"])
+        )
+        least = len(composition()) if len(rows) >= ROWS_FOR_ALL_CELLS else None
+        yield Finding("cells", where, len({tuple(row["premises"]) for row in rows}), len(rows), least)
+
+
+def _commonest(check: str, where: dict[str, str], values: Sequence[object]) -> Finding:
+    """Always giving one of 13 answers should score one in 13, give or take a row."""
+    most = round(min(1.1 / len(RELATIONS) + 1 / len(values), 1), 3)
+    return Finding(check, where, max(Counter(values).values()) / len(values), len(values), most=most)
+
+
+def _majority(
+    check: str, where: dict[str, str], rows: list[Row], group: Callable[[Row], object]
+) -> Iterator[Finding]:
+    """The best that a rule can do which sees only a row's group."""
+    answers: dict[object, Counter[str]] = defaultdict(Counter)
+    for row in rows:
+        answers[group(row)][row["answer"]] += 1
+    if rows:
+        yield _no_better_than_chance(
+            check, where, sum(max(each.values()) for each in answers.values()), len(rows)
+        )
+
+
+def _no_better_than_chance(check: str, where: dict[str, str], right: float, rows: int) -> Finding:
+    """As `at_chance`, with no floor: in balanced rows, what one fold teaches is wrong in the next."""
+    return Finding(
+        check, where, right / rows, rows, most=round(min(0.5 + max(0.05, 1 / math.sqrt(rows)), 1), 3)
+    )
