@@ -1,5 +1,6 @@
 """Run a model on a release, or import replies made elsewhere, and score them."""
 
+from .comparing import compare
 from .evaluation import evaluate
 from .importing import import_replies
 from .models.function import text_function
@@ -7,4 +8,13 @@ from .run import Run
 from .scoring import score
 from .selection import prompts, write_prompts
 
-__all__ = ["Run", "evaluate", "import_replies", "prompts", "score", "text_function", "write_prompts"]
+__all__ = [
+    "Run",
+    "compare",
+    "evaluate",
+    "import_replies",
+    "prompts",
+    "score",
+    "text_function",
+    "write_prompts",
+]

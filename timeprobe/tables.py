@@ -9,6 +9,7 @@ from tabulate import tabulate
 from .core.release import Release
 
 Record = Mapping[str, Any]
+_KEY = "Brackets hold 95% intervals. A dash cannot be computed."
 
 
 def release_summary(release: Release) -> str:
@@ -48,26 +49,46 @@ def prompt_text(prompt: Record) -> str:
 
 
 def score_tables(info: Record, records: Sequence[Record]) -> str:
-    """For each suite, its whole-suite metrics as a list, then a table for each way of slicing it."""
-    selection = info["selection"]
-    limit = f", limit {selection['limit']:,}" if selection["limit"] else ""
-    heading = (
-        f"{info['name']}, {info['settings']['mode']} mode, release {info['release']['version']}, "
-        f"split {selection['split']}{limit}\nBrackets hold 95% intervals. A dash cannot be computed."
-    )
+    heading = [_run(info), _KEY]
     if not all(record["complete"] for record in records):
-        heading += "\nINCOMPLETE: missing and failed prompts are left out of these scores."
-    blocks = [heading]
+        heading.append("INCOMPLETE: missing and failed prompts are left out of these scores.")
+    return _estimate_tables(heading, records, "0.5 (for position_bias, from 0)")
+
+
+def comparison_tables(a: Record, b: Record, records: Sequence[Record]) -> str:
+    shared = {record["suite"]: record["shared"] for record in records}
+    counts = ", ".join(f"{count:,} in {suite}" for suite, count in shared.items())
+    heading = [
+        f"A: {_run(a)}",
+        f"B: {_run(b)}",
+        f"B minus A, on the prompts that both answered: {counts}.",
+        _KEY,
+    ]
+    if not all(record["complete"] for record in records):
+        heading.append("INCOMPLETE: a prompt that is missing or failed in one run is left out of both.")
+    return _estimate_tables(heading, records, "0")
+
+
+def _run(info: Record) -> str:
+    selection, settings = info["selection"], info["settings"]
+    limit = f", limit {selection['limit']:,}" if selection["limit"] else ""
+    how = "people" if settings.get("people") else f"{settings['mode']} mode"
+    return f"{info['name']}, {how}, release {info['release']['version']}, split {selection['split']}{limit}"
+
+
+def _estimate_tables(heading: list[str], records: Sequence[Record], null: str) -> str:
+    """For each suite, its whole-suite metrics as a list, then a table for each way of slicing it."""
+    blocks = ["\n".join(heading)]
     for suite, group in groupby(records, key=lambda record: record["suite"]):
         by_keys = _by_slicing(group)
         blocks.append(_whole(suite, by_keys.pop((), [])))
         blocks += [_sliced(sliced, "metric", _estimate) for sliced in by_keys.values()]
-    if any(record["q"] is not None for record in records):
-        blocks.append(
-            "* differs from 0.5 (for position_bias, from 0) at a false discovery rate of 0.05.\n"
-            "McNemar's p ignores templates, and is shown only to compare with the paper."
-        )
-    return "\n\n".join(blocks)
+    notes = {
+        "q": f"* differs from {null} at a false discovery rate of 0.05.",
+        "p_mcnemar": "McNemar's p ignores templates, and is shown only to compare with the paper.",
+    }
+    blocks.append("\n".join(note for key, note in notes.items() if any(r[key] is not None for r in records)))
+    return "\n\n".join(filter(None, blocks))
 
 
 def audit_tables(records: Sequence[Record]) -> str:

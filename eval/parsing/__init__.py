@@ -21,9 +21,15 @@ class Answer(NamedTuple):
     value: str | float | None = None  # A label's meaning, or a rating.
     mass: float | None = None  # In choice mode, the probability that fell on allowed answers.
     strict: bool | None = None  # Whether a text opens with its label, as a strict parser would demand.
+    participant: str = ""  # Who answered, if a person did.
 
 
 def read_reply(reply: Row, choices: Choices) -> Answer:
+    answer = _read(reply, choices)
+    return answer._replace(participant=reply["participant"]) if "participant" in reply else answer
+
+
+def _read(reply: Row, choices: Choices) -> Answer:
     if "error" in reply:
         return Answer("error")
     if "logprobs" in reply:

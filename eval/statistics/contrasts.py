@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from . import Bools, Estimate, Floats, Ints
-from .jackknife import Moments, jackknife
+from . import Bools, Floats, Ints
+from .jackknife import Moments, Replicates, jackknife
 
 
 def mean_difference(m: Moments) -> Floats:
@@ -45,18 +45,13 @@ def contrast(
     *,
     least: int,
     x: Floats | None = None,
-) -> Estimate:
+) -> Replicates:
     """The first side minus the `second`, over the bands with at least `least` rows on each."""
     cells = 2 * bands.astype(np.int32) + second
     width = 2 * (int(bands.max(initial=0)) + 1)
     kept = (np.bincount(cells, minlength=width).reshape(-1, 2).min(axis=1) >= least)[bands]
     return jackknife(
-        statistic,
-        y[kept],
-        clusters[kept],
-        cells=(cells[kept], width),
-        x=None if x is None else x[kept],
-        test=True,
+        statistic, y[kept], clusters[kept], cells=(cells[kept], width), x=None if x is None else x[kept]
     )
 
 

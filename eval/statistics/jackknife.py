@@ -18,10 +18,10 @@ UNBOUNDED = (-np.inf, np.inf)
 
 
 class Clusters:
-    """Collects each row's one or two clusters as numbers."""
+    """Collects each row's one or two clusters as numbers. Two that share `numbers` number alike."""
 
-    def __init__(self) -> None:
-        self.numbers: dict[str, int] = {}
+    def __init__(self, numbers: dict[str, int] | None = None) -> None:
+        self.numbers = {} if numbers is None else numbers
         self._pairs = array("i")
 
     def add(self, names: tuple[str, ...]) -> None:
@@ -45,39 +45,61 @@ class Moments:
     xy: Floats
 
 
+@dataclass(frozen=True)
+class Replicates:
+    """A statistic, NaN where undefined, and by cluster number its `shifts` when that cluster is left out."""
+
+    value: float
+    shifts: Floats
+    degrees: Floats  # Each cluster's number of rows.
+    n: int
+
+    def minus(self, other: "Replicates") -> "Replicates":
+        """A cluster is left out of both at once, so both must number their clusters alike."""
+        size = max(len(self.shifts), len(other.shifts))
+
+        def padded(values: Floats) -> Floats:
+            return np.pad(values, (0, size - len(values)))
+
+        shifts = padded(self.shifts) - padded(other.shifts)
+        degrees = padded(self.degrees) + padded(other.degrees)
+        return Replicates(self.value - other.value, shifts, degrees, self.n + other.n)
+
+    def estimate(self, bounds: tuple[float, float] = UNBOUNDED, test: bool = False) -> Estimate:
+        """With its t interval, and with `test` its p against 0."""
+        value, count = self.value, int(np.count_nonzero(self.degrees))
+        if not np.isfinite(value):
+            return Estimate(n=self.n, clusters=count)
+        if count < 2 or not np.isfinite(self.shifts).all():
+            return Estimate(value, n=self.n, clusters=count)
+        error = float(np.sqrt((count - 1) / count * np.square(self.shifts).sum()))
+        freedom = self.degrees.sum() ** 2 / np.square(self.degrees).sum() - 1
+        reach = float(special.stdtrit(freedom, 0.975)) * error
+        low, high = float(max(value - reach, bounds[0])), float(min(value + reach, bounds[1]))
+        p = p_against_zero(value, error, freedom, count) if test else None
+        return Estimate(value, low, high, low, high, p, n=self.n, clusters=count)
+
+
 def jackknife(
     statistic: Callable[[Moments], Floats],
     y: Floats,
     clusters: Ints,
-    bounds: tuple[float, float] = UNBOUNDED,
     *,
     cells: tuple[Ints, int] | None = None,
     x: Floats | None = None,
-    test: bool = False,
-) -> Estimate:
-    """The statistic with its t interval, and with `test` its p against 0.
-
-    `cells` is each row's cell and their number. The statistic is NaN where it is undefined.
-    """
+) -> Replicates:
+    """`cells` is each row's cell and their number. The statistic is NaN where it is undefined."""
     if not len(y):
-        return Estimate(clusters=0)
+        return Replicates(np.nan, np.zeros(0), np.zeros(0), 0)
     two = clusters[:, 0] != clusters[:, 1]
     degrees = np.bincount(np.concatenate([clusters[:, 0], clusters[two, 1]])).astype(float)
     cell, width = cells or (np.zeros(len(y), dtype=np.int8), 1)
+    shifts = np.zeros(len(degrees))
     with np.errstate(divide="ignore", invalid="ignore"):
-        replicates = statistic(_moments(y, x, clusters, two, cell, width, degrees > 0))
-    value, left_out, count = float(replicates[0]), replicates[1:], len(replicates) - 1
-    if not np.isfinite(value):
-        return Estimate(n=len(y), clusters=count)
-    if count < 2 or not np.isfinite(left_out).all():
-        return Estimate(value, n=len(y), clusters=count)
-
-    error = float(np.sqrt((count - 1) / count * np.square(left_out - value).sum()))
-    freedom = degrees.sum() ** 2 / np.square(degrees).sum() - 1
-    reach = float(special.stdtrit(freedom, 0.975)) * error
-    low, high = max(value - reach, bounds[0]), min(value + reach, bounds[1])
-    p = p_against_zero(value, error, freedom, count) if test else None
-    return Estimate(value, float(low), float(high), float(low), float(high), p, n=len(y), clusters=count)
+        values = statistic(_moments(y, x, clusters, two, cell, width, degrees > 0))
+    values = np.where(np.isfinite(values), values, np.nan)
+    shifts[degrees > 0] = values[1:] - values[0]
+    return Replicates(float(values[0]), shifts, degrees, len(y))
 
 
 def p_against_zero(value: float, error: float, freedom: float, clusters: int) -> float | None:
@@ -123,12 +145,18 @@ def _moments(
     return Moments(n, centres + sum_y / divisor, squares(y, sum_y), xx, xy)
 
 
+def mean(y: Floats, clusters: Ints) -> Replicates:
+    return jackknife(lambda m: np.where(m.n > 0, m.mean, np.nan)[:, 0], y, clusters)
+
+
+def sd(y: Floats, clusters: Ints) -> Replicates:
+    """The sample standard deviation, with n - 1 below."""
+    return jackknife(lambda m: np.where(m.n > 1, np.sqrt(m.yy / (m.n - 1)), np.nan)[:, 0], y, clusters)
+
+
 def mean_estimate(y: Floats, clusters: Ints, bounds: tuple[float, float]) -> Estimate:
-    return jackknife(lambda m: np.where(m.n > 0, m.mean, np.nan)[:, 0], y, clusters, bounds)
+    return mean(y, clusters).estimate(bounds)
 
 
 def sd_estimate(y: Floats, clusters: Ints) -> Estimate:
-    """The sample standard deviation, with n - 1 below."""
-    return jackknife(
-        lambda m: np.where(m.n > 1, np.sqrt(m.yy / (m.n - 1)), np.nan)[:, 0], y, clusters, (0, np.inf)
-    )
+    return sd(y, clusters).estimate((0, np.inf))

@@ -3,25 +3,27 @@
 import numpy as np
 from scipy import special
 
-from . import Estimate, Floats
-from .jackknife import p_against_zero
+from . import Estimate, Floats, Ints
+from .jackknife import mean
+from .linear import Term, linear
 
 
 def difference(first: tuple[Floats, Floats], second: tuple[Floats, Floats]) -> Estimate:
     """The first ratio minus the second. Each is its successes and trials in the same clusters."""
-    count, total = int((first[1] + second[1] > 0).sum()), round(first[1].sum() + second[1].sum())
-    if not (first[1].any() and second[1].any()):
-        return Estimate(n=total, clusters=count)
-    ratios = [float(successes.sum() / trials.sum()) for successes, trials in (first, second)]
-    value = ratios[0] - ratios[1]
-    if min((first[1] > 0).sum(), (second[1] > 0).sum()) < 2:
-        return Estimate(value, n=total, clusters=count)
-    one, other = ((s - ratio * n) / n.sum() for (s, n), ratio in zip((first, second), ratios, strict=True))
-    error = float(np.sqrt(count / (count - 1) * np.square(one - other).sum()))
-    reach = float(special.stdtrit(count - 1, 0.975)) * error
-    low, high = max(value - reach, -1.0), min(value + reach, 1.0)
-    p = p_against_zero(value, error, count - 1, count)
-    return Estimate(value, low, high, low, high, p, n=total, clusters=count)
+    clusters = np.arange(len(first[0]))
+    return linear([Term(1, *first, clusters)], [Term(1, *second, clusters)])
+
+
+def rate_difference(first: tuple[Floats, Ints], second: tuple[Floats, Ints]) -> Estimate:
+    """The first rate minus the second. Each is what `ratios.rate` takes, with clusters numbered alike."""
+    if any((clusters[:, 0] != clusters[:, 1]).any() for _, clusters in (first, second)):
+        return mean(*first).minus(mean(*second)).estimate((-1, 1), test=True)
+    size = 1 + max(int(clusters.max(initial=0)) for _, clusters in (first, second))
+    one, other = (
+        (np.bincount(clusters[:, 0], shares, size), np.bincount(clusters[:, 0], None, size).astype(float))
+        for shares, clusters in (first, second)
+    )
+    return difference(one, other)
 
 
 def mcnemar(one_way: int, other_way: int) -> float:

@@ -12,6 +12,7 @@ MAX_NEW_TOKENS = frames.MAX_NEW_TOKENS
 prompts = frames.prompts
 oracle = frames.oracle
 place = deictic_place
+SIDES = ("tense", "past", "present", "future")
 
 
 def clusters(row: Row) -> tuple[str, ...]:
@@ -23,8 +24,12 @@ def tally(answers: Iterable[Answered]) -> frames.Ratings:
 
 
 def scores(ratings: frames.Ratings, tallies: Mapping[str, frames.Ratings]) -> Iterator[Score]:
-    yield from frames.scores(ratings, "tense", ("past", "present", "future"))
+    yield from frames.scores(ratings, SIDES)
     if "sequential" in tallies:
         yield Score(
             "deictic_minus_sequential_mean", {}, frames.frame_difference(ratings, tallies["sequential"])
         )
+
+
+def differences(ratings: frames.Ratings, baseline: frames.Ratings) -> Iterator[Score]:
+    return frames.differences(ratings, baseline, SIDES)

@@ -7,7 +7,7 @@ in Large Language Models. No rating is right, so there is no accuracy.
 import math
 from array import array
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -26,12 +26,17 @@ from ..statistics.contrasts import (
     sd_difference,
     slope_difference,
 )
-from ..statistics.jackknife import Clusters, mean_estimate, sd_estimate
+from ..statistics.jackknife import Clusters, Replicates, mean, sd
 from . import Answered
 
 MAX_NEW_TOKENS = 64
 BANDS_PER_DECADE = 10
+_BOUNDS = {"mean_rating": (-1, 1), "sd_rating": (0, math.inf)}  # The other metrics are contrasts.
 _UNSTABLE = [RELATIONS.index(name) for name in ("overlaps", "overlapped_by", "during", "contains")]
+
+# The field that calls an event earlier, simultaneous or later, and then its three words.
+Sides = tuple[str, str, str, str]
+Metric = tuple[str, dict[str, str], Replicates]
 
 
 def prompts(row: Row, templates: Templates) -> list[Prompt]:
@@ -74,11 +79,45 @@ def tally(answers: Iterable[Answered], clusters: Callable[[Row], tuple[str, ...]
     )
 
 
-def scores(ratings: Ratings, key: str, sides: tuple[str, str, str]) -> Iterator[Score]:
-    """`key` is the field that calls an event earlier, simultaneous or later, in the words of `sides`."""
+def scores(ratings: Ratings, sides: Sides) -> Iterator[Score]:
+    for metric, where, found in _metrics(ratings, sides):
+        bounds = _BOUNDS.get(metric)
+        yield Score(metric, where, found.estimate(bounds) if bounds else found.estimate(test=True))
+
+
+def differences(ratings: Ratings, baseline: Ratings, sides: Sides) -> Iterator[Score]:
+    """An event is left out of both runs at once, which pairs them."""
+    both = zip(_metrics(ratings, sides), _metrics(_numbered_like(ratings, baseline), sides), strict=True)
+    for (metric, where, ours), (_, _, theirs) in both:
+        yield Score(metric, where, ours.minus(theirs).estimate(test=True))
+
+
+def frame_difference(first: Ratings, second: Ratings) -> Estimate:
+    """One suite's mean minus another's at matched signed distance. An event is left out of both at once."""
+    distance = np.concatenate([first.distance, second.distance])
+    apart = distance != 0
+    return contrast(
+        mean_difference,
+        np.concatenate([first.rating, second.rating])[apart],
+        np.concatenate([first.events, _numbered_like(first, second).events])[apart],
+        (np.arange(len(distance)) >= len(first.rating))[apart],
+        2 * _bands(distance[apart]) + (distance[apart] > 0),
+        least=1,
+    ).estimate(test=True)
+
+
+def _numbered_like(first: Ratings, second: Ratings) -> Ratings:
+    """The second, with the numbers that the first gives its events."""
+    numbers = {name: number for number, name in enumerate(dict.fromkeys(first.event_ids + second.event_ids))}
+    events = np.array([numbers[name] for name in second.event_ids], dtype=np.int32)[second.events]
+    return replace(second, events=events, event_ids=list(numbers))
+
+
+def _metrics(ratings: Ratings, sides: Sides) -> Iterator[Metric]:
     yield from _summary(ratings, {}, RELATIONS)
+    key, *names = sides
     touching = tuple(name for name in RELATIONS if name not in ("before", "after"))
-    for side, relations in zip(sides, (("before",), touching, ("after",)), strict=True):
+    for side, relations in zip(names, (("before",), touching, ("after",)), strict=True):
         yield from _summary(ratings, {key: side}, relations)
     for name in RELATIONS:
         yield from _summary(ratings, {"relation": name}, (name,))
@@ -87,36 +126,20 @@ def scores(ratings: Ratings, key: str, sides: tuple[str, str, str]) -> Iterator[
     y, events, distance = ratings.rating[apart], ratings.events[apart], ratings.distance[apart]
     matched = (y, events, distance > 0, _bands(distance))
     log_duration = np.log10(ratings.duration[apart])
-    yield Score("past_minus_future_mean", {}, contrast(mean_difference, *matched, least=1))
-    yield Score("past_minus_future_sd", {}, contrast(sd_difference, *matched, least=2))
-    yield Score("past_minus_future_slope", {}, contrast(slope_difference, *matched, least=2, x=log_duration))
+    yield "past_minus_future_mean", {}, contrast(mean_difference, *matched, least=1)
+    yield "past_minus_future_sd", {}, contrast(sd_difference, *matched, least=2)
+    yield "past_minus_future_slope", {}, contrast(slope_difference, *matched, least=2, x=log_duration)
     rest = ~np.isin(ratings.relation, _UNSTABLE)
     unstable = contrast(pooled_sd_difference, ratings.rating, ratings.events, rest, ratings.relation, least=0)
-    yield Score("overlap_minus_rest_sd", {}, unstable)
+    yield "overlap_minus_rest_sd", {}, unstable
 
 
-def frame_difference(first: Ratings, second: Ratings) -> Estimate:
-    """One suite's mean minus another's at matched signed distance. An event is left out of both at once."""
-    numbers = {name: number for number, name in enumerate(dict.fromkeys(first.event_ids + second.event_ids))}
-    renumbered = np.array([numbers[name] for name in second.event_ids], dtype=np.int32)[second.events]
-    distance = np.concatenate([first.distance, second.distance])
-    apart = distance != 0
-    return contrast(
-        mean_difference,
-        np.concatenate([first.rating, second.rating])[apart],
-        np.concatenate([first.events, renumbered])[apart],
-        (np.arange(len(distance)) >= len(first.rating))[apart],
-        2 * _bands(distance[apart]) + (distance[apart] > 0),
-        least=1,
-    )
-
-
-def _summary(ratings: Ratings, where: dict[str, str], relations: tuple[str, ...]) -> Iterator[Score]:
+def _summary(ratings: Ratings, where: dict[str, str], relations: tuple[str, ...]) -> Iterator[Metric]:
     if ratings.asked.intersection(relations):
         rows = np.isin(ratings.relation, [RELATIONS.index(name) for name in relations])
         y, events = ratings.rating[rows], ratings.events[rows]
-        yield Score("mean_rating", where, mean_estimate(y, events, (-1, 1)))
-        yield Score("sd_rating", where, sd_estimate(y, events))
+        yield "mean_rating", where, mean(y, events)
+        yield "sd_rating", where, sd(y, events)
 
 
 def _bands(distance: Ints) -> Ints:

@@ -12,6 +12,7 @@ MAX_NEW_TOKENS = frames.MAX_NEW_TOKENS
 prompts = frames.prompts
 oracle = frames.oracle
 place = sequential_place
+SIDES = ("order", "before", "concurrent", "after")
 
 
 def clusters(row: Row) -> tuple[str, ...]:
@@ -23,4 +24,8 @@ def tally(answers: Iterable[Answered]) -> frames.Ratings:
 
 
 def scores(ratings: frames.Ratings, tallies: Mapping[str, frames.Ratings]) -> Iterator[Score]:
-    return frames.scores(ratings, "order", ("before", "concurrent", "after"))
+    return frames.scores(ratings, SIDES)
+
+
+def differences(ratings: frames.Ratings, baseline: frames.Ratings) -> Iterator[Score]:
+    return frames.differences(ratings, baseline, SIDES)

@@ -79,7 +79,8 @@ def test_contrasts_match_regressions_and_leave_out_unmatched_bands(ours, theirs)
     matched = pairs(two_sided=True)
     rows = pd.concat([matched, matched[:9].assign(band=7, side=0, y=99.0)])
     columns = (rows.y, rows[["a", "b"]], rows.side, rows.band)
-    estimate = contrast(ours, *(column.to_numpy() for column in columns), least=2, x=rows.x.to_numpy())
+    found = contrast(ours, *(column.to_numpy() for column in columns), least=2, x=rows.x.to_numpy())
+    estimate = found.estimate(test=True)
     assert estimate.p == pytest.approx(assert_jackknife(estimate, matched, theirs))
 
 
