@@ -131,13 +131,17 @@ def _cascading(setup: Setup, fixed: Dice, dice: Dice, limits: list[int], binding
     used = first * (dice.between(0.4, 0.85) if binding else dice.between(0.9, 1.1))
     rest = second * dice.between(0.9, 1.1) - used if binding else (second - first) * dice.between(0.2, 0.8)
     share = dice.between(0.3, 0.7)
-    return _in_one_unit(
-        setup,
-        elapsed=used * (1 - share),
-        first_limit=first,
-        first_needed=used * share,
-        second_limit=second,
-        second_needed=rest,
+    amounts = {
+        "elapsed": used * (1 - share),
+        "first_limit": first,
+        "first_needed": used * share,
+        "second_limit": second,
+        "second_needed": rest,
+    }
+    return Draft(
+        amounts,
+        dict.fromkeys(amounts, setup.unit),
+        lambda moved: {} if moved["first_limit"] < moved["second_limit"] else None,
     )
 
 

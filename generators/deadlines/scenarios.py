@@ -69,9 +69,7 @@ class Scenario:
         text = Text(*map(character.tell, parts.groups()))
         for slot in self.kind.slots:
             if str(shown[slot]) not in text.scenario:
-                raise TimeprobeError(
-                    f"{self.path}: every wording of the scenario must show {{{{ {slot} }}}}."
-                )
+                raise TimeprobeError(f"{self.path}: every wording must show {{{{ {slot} }}}}.")
         if fault := next(text_faults(" ".join(text)), None):
             raise TimeprobeError(f"{self.path}: {fault}.")
         return text
