@@ -2,8 +2,8 @@
 
 import logging
 import math
-import re
-from collections.abc import Iterator
+import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,6 +12,8 @@ from timeprobe.core.errors import TimeprobeError, one_line
 from timeprobe.core.files import PathLike, new_folder
 from timeprobe.core.release import Release
 
+from .finding_logs import find_logs
+from .logs import Log
 from .prompt import Choices, labels
 from .replies import Reply, failed, reply_key
 from .run import INFO, REPLIES, Run, describe, write_items
@@ -21,39 +23,50 @@ log = logging.getLogger(__name__)
 
 
 def import_replies(
-    replies: PathLike,
+    replies: PathLike | Sequence[PathLike],
     release: Release | PathLike | None = None,
     *,
     out: PathLike,
     suites: Suites = None,
-    split: str = "core",
+    split: str | None = None,
     limit: int | None = None,
     name: str | None = None,
 ) -> Run:
     """Make a new run from a JSONL file of `{"id", "text"}`, for the selection that made its prompts.
 
+    `replies` may also be logs of lm-eval or Inspect, or their folder. Those name their own selection.
     Unknown and repeated replies are refused. Absent ones count as missing.
     """
-    path = Path(replies)
-    if not path.is_file():
-        raise TimeprobeError(f"{path}: no such file of replies.")
-    selection = Selection(release, suites, split, limit)
+    paths = [Path(replies)] if isinstance(replies, str | os.PathLike) else list(map(Path, replies))
+    if not paths:
+        raise TimeprobeError("Name a file of replies.")
+    logs, selection = find_logs(paths, release, suites, split, limit)
     asked: dict[str, Choices] = {}
     with new_folder(Path(out)) as draft:
         items = write_items(draft, selection, lambda prompt: asked.update({prompt.id: prompt.choices}))
         with (draft / REPLIES).open("wb") as file:
-            mode = _copy(path, asked, file)
-        info = describe(selection, name or path.stem, f"import:{path.name}", None, {"mode": mode})
-        (draft / INFO).write_bytes(jsonl.document(info | items))
+            modes = [_copy(source, asked, file) for source in logs]
+        (draft / INFO).write_bytes(jsonl.document(_describe(logs, selection, name, modes[0]) | items))
+    for caveat in dict.fromkeys(caveat for source in logs for caveat in source.caveats):
+        log.warning(caveat)
     return Run(out)
 
 
-def _copy(path: Path, asked: dict[str, Choices], file: IO[bytes]) -> str:
+def _describe(logs: list[Log], selection: Selection, name: str | None, mode: str) -> dict[str, Any]:
+    first = logs[0]
+    budgets = {each.origin.suite: each.max_new_tokens for each in logs if each.origin and each.max_new_tokens}
+    settings = {"mode": mode, **({"max_new_tokens": budgets} if budgets else {}), **first.settings}
+    model = f"{first.source}:{first.model or first.path.name}"
+    info = describe(selection, name or first.model or first.path.stem, model, first.revision, settings)
+    return info | {"versions": {**first.versions, **info["versions"]}}
+
+
+def _copy(source: Log, asked: dict[str, Choices], file: IO[bytes]) -> str:
     """Check and store every reply. Returns the mode that they were made in."""
     answered: dict[object, int] = {}
     modes: dict[str, str] = {}
-    unit, records = _records(path)
-    for number, record in records:
+    path, unit, start = source.path, source.unit, file.tell()
+    for number, record in source.records:
         where = f"{path}, {unit} {number}"
         reply = _reply(record, where)
         if reply["id"] not in asked:
@@ -77,26 +90,9 @@ def _copy(path: Path, asked: dict[str, Choices], file: IO[bytes]) -> str:
                     "The two modes cannot be pooled: import them as two runs."
                 )
         file.write(jsonl.line(reply))
-    if file.tell() == 0:
+    if file.tell() == start:
         raise TimeprobeError(f"{path} holds no replies.")
     return next(iter(modes), "generate")
-
-
-def _records(path: Path) -> tuple[str, Iterator[tuple[int, Any]]]:
-    """What the file's places are called, and its values with their places. One JSON array is fine too."""
-    with jsonl.open_text(path) as file:
-        if re.match(r"\s*\[", opening := file.read(100)):
-            return "record", enumerate(jsonl.parse(opening + file.read(), path), 1)
-    return "line", _lines(path)
-
-
-def _lines(path: Path) -> Iterator[tuple[int, Any]]:
-    with jsonl.open_text(path) as file:
-        for number, text in enumerate(file, 1):
-            if number > 1 and jsonl.is_torn(text):
-                log.warning(f"{path}, line {number}: the last line is cut short, and was dropped.")
-            elif text.strip():
-                yield number, jsonl.parse(text.lstrip("\ufeff"), path, number)
 
 
 def _reply(record: Any, where: str) -> Reply:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from .options import selection
 from .scores import print_scores
@@ -30,15 +31,37 @@ def prompts(out: str, **options: Any) -> None:
 
 
 @click.command("import")
-@click.argument("replies", metavar="REPLIES.jsonl")
+@click.argument("replies", nargs=-1, required=True, metavar="REPLIES...")
 @click.option("--out", required=True, metavar="RUN", help="The new run's folder.")
 @selection()
-@click.option("--name", help="What to call the model in scores. [default: the file's name]")
-def import_(replies: str, **options: Any) -> None:
-    """Make a run of replies collected elsewhere, a line of {"id", "text"} each, and print its scores."""
+@click.option(
+    "--name", help="What to call the model in scores. [default: the log's model, or the file's name]"
+)
+@click.pass_context
+def import_(context: click.Context, /, replies: tuple[str, ...], **options: Any) -> None:
+    """Make a run of replies collected elsewhere, and print its scores.
+
+    REPLIES is a JSONL file with a line of {"id", "text"} each, people's answers as CSV or TSV, or logs of
+    lm-eval or Inspect or their folder. Those logs name their own release, split and limit.
+    """
+    if len(replies) == 1 and replies[0].lower().endswith((".csv", ".tsv")):
+        from ..study.collected import import_answers
+
+        print_scores(import_answers(replies[0], **options))
+        return
     from ..eval import import_replies
 
+    if context.get_parameter_source("split") is ParameterSource.DEFAULT:
+        options["split"] = None
     print_scores(import_replies(replies, **options))
 
 
-COMMANDS = (show, prompts, import_)
+@click.command("lm-eval-tasks")
+def lm_eval_tasks() -> None:
+    """Print the folder to give lm-eval as --include_path."""
+    from ..harnesses import LM_EVAL_TASKS
+
+    click.echo(LM_EVAL_TASKS)
+
+
+COMMANDS = (show, prompts, import_, lm_eval_tasks)

@@ -1,0 +1,136 @@
+"""The class behind every YAML file in `lm_eval_tasks`, whose `dataset_name` is the suite."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import cached_property
+from typing import Any
+
+from datasets import Dataset
+from lm_eval.api.task import ConfigurableTask
+
+from ..core.errors import TimeprobeError
+from ..core.jsonl import Row
+from ..eval.lm_eval_log import NO_FINISH, NO_TEMPLATE, replies_of
+from ..eval.parsing import read_reply
+from ..eval.prompt import labels
+from ..eval.replies import Reply
+from .exam import Exam
+
+log = logging.getLogger(__name__)
+
+BASE_MODEL_CUE = "\n\nAnswer:"  # As the local back end ends a prompt that has no chat template.
+
+
+class Task(ConfigurableTask):  # type: ignore[misc]
+    def __init__(self, config: dict[str, Any]) -> None:
+        if config.get("filter_list"):
+            raise TimeprobeError(
+                f"{config['task']} reads raw replies with its own parser. Remove filter_list."
+            )
+        self._given = given = config.get("metadata", {})  # Both --metadata and --model_args.
+        self._exam = Exam(
+            config["dataset_name"], given.get("release"), given.get("split", "core"), given.get("limit")
+        )
+        self._prompts = {prompt.id: prompt for prompt in self._exam.prompts}
+        self._generates = config["output_type"] == "generate_until"
+        self._figures: dict[str, float | None] = {}
+        ours = {
+            "test_split": "test",
+            "num_fewshot": 0,  # Only an explicit 0 withstands --num_fewshot.
+            "doc_to_text": "id",
+            "doc_to_target": "",
+            "metric_list": [],
+            "metadata": {"version": self._exam.version},
+        }
+        if self._generates:
+            # The default is to stop at a blank line, and to keep a checkpoint's own repetition penalty.
+            greedy = {"until": [], "temperature": 0.0, "max_gen_toks": self._exam.suite.MAX_NEW_TOKENS}
+            penalty = {"repetition_penalty": 1.0} if "pretrained" in given else {}
+            ours["generation_kwargs"] = greedy | penalty | config.get("generation_kwargs", {})
+        else:
+            ours["doc_to_choice"] = "labels"
+        super().__init__(config={key: value for key, value in config.items() if key != "class"} | ours)
+
+    def download(self, *_: object) -> None:
+        origin = asdict(self._exam.origin)
+        docs = [
+            {"id": prompt.id, "labels": labels(prompt.choices), "timeprobe": origin}
+            for prompt in self._exam.prompts
+        ]
+        self.dataset = {"test": Dataset.from_list(docs)}
+
+    def fewshot_docs(self) -> None:
+        return None
+
+    def build_all_requests(self, **options: Any) -> None:
+        if options.get("limit"):
+            log.warning(
+                "lm-eval's --limit takes the first prompts, which are no fair sample. "
+                """For one, pass --metadata '{"limit": N}'."""
+            )
+        if not options.get("apply_chat_template"):
+            log.warning(NO_TEMPLATE)
+        # That cache knows a task by name alone, and would give back the prompts of another selection.
+        super().build_all_requests(**options | {"cache_requests": False})
+
+    def fewshot_context(
+        self, doc: Row, system_instruction: str | None = None, chat_template: Any = None, **_: object
+    ) -> Any:
+        system = [{"role": "system", "content": system_instruction}] if system_instruction else []
+        chat = system + self._prompts[doc["id"]].messages
+        if chat_template:
+            return chat_template(chat, add_generation_prompt=True)
+        return "\n\n".join(message["content"] for message in chat) + BASE_MODEL_CUE
+
+    def apply_filters(self) -> None:
+        for request in self.instances:
+            request.filtered_resps["none"] = request.resps  # The default would drop all repeats but one.
+
+    def process_results(self, doc: Row, results: list[Any]) -> dict[str, Any]:
+        """No figure is a mean over samples. So `replies` carries them all, and is aggregated first."""
+        replies = replies_of(doc["id"], None if self._generates else doc["labels"], results)
+        if self._generates and self._tokenizer is not None:
+            replies = list(map(self._finished, replies))
+        return {"replies": replies} | dict.fromkeys(self._names)
+
+    def aggregation(self) -> dict[str, Callable[..., float | None]]:
+        return {"replies": self._score} | {
+            name: lambda _, name=name: self._figures.get(name) for name in self._names
+        }
+
+    def _score(self, samples: list[list[Reply]]) -> int:
+        answers = {
+            replies[0]["id"]: [read_reply(reply, self._prompts[reply["id"]].choices) for reply in replies]
+            for replies in samples
+        }
+        self._figures = self._exam.figures(answers)
+        return sum(map(len, samples))
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return list(self._exam.figures({}))
+
+    def _finished(self, reply: Reply) -> Reply:
+        """lm-eval drops the finish reason. A reply that fills its budget was cut."""
+        text = reply["text"]
+        tokens = self._tokenizer.encode(text, add_special_tokens=False)
+        if len(tokens) < self.config.generation_kwargs["max_gen_toks"]:
+            return reply | {"finish_reason": "stop"}
+        in_trace = str(self.instances[0].args[0]).rstrip().endswith("<think>")  # The template opened one.
+        return reply | {"text": "<think>" * in_trace + text, "finish_reason": "length"}
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        """The model's, which lm-eval has by now put on this machine if it has one at all."""
+        name = self._given.get("tokenizer") or self._given.get("pretrained") or self._given.get("model")
+        try:
+            from transformers import AutoTokenizer
+
+            revision = str(self._given.get("revision", "main"))
+            return AutoTokenizer.from_pretrained(
+                name, revision=revision, local_files_only=True, trust_remote_code=False
+            )
+        except Exception:  # transformers is absent, or the name is that of a hosted model.
+            log.warning(f"""{NO_FINISH} To name one, pass --metadata '{{"tokenizer": "NAME"}}'.""")
+            return None
