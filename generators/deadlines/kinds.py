@@ -127,8 +127,8 @@ def _time_needed(setup: Setup, fixed: Dice, dice: Dice, limits: list[int], bindi
 def _cascading(setup: Setup, fixed: Dice, dice: Dice, limits: list[int], binding: int) -> Draft:
     """Two steps in a row, each with a limit counted from the same start."""
     first = dice.pick(limits)
-    second = dice.pick([limit for limit in limits if 1.4 * first <= limit <= 3 * first] or [first])
-    used = first * (dice.between(0.4, 0.85) if binding else dice.between(0.9, 1.1))
+    second = dice.pick([limit for limit in limits if 1.3 * first <= limit <= 3 * first] or [first])
+    used = first * (dice.between(0.2, 0.85) if binding else dice.between(0.9, 1.1))
     rest = second * dice.between(0.9, 1.1) - used if binding else (second - first) * dice.between(0.2, 0.8)
     share = dice.between(0.3, 0.7)
     amounts = {

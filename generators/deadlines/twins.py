@@ -12,7 +12,7 @@ from .kinds import Amounts, Draft, Kind, Setup, Shown, Window
 
 # The time left, or overrun, as a share of the limit.
 MARGINS = {"near": (0.0, 0.1), "far": (0.25, 0.6)}
-ATTEMPTS = 600
+ATTEMPTS = 6000
 
 
 class Twin(NamedTuple):
