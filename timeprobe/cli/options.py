@@ -8,11 +8,23 @@ import click
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
+def _pass_if_given(context: click.Context, option: click.Parameter, value: str | None) -> None:
+    """Otherwise the default is that of the library function, and `import` calls one of two."""
+    if value is not None:
+        context.params[str(option.name)] = value
+
+
 def selection(limit: int | None = None) -> Callable[[Command], Command]:
     options = [
         click.option("--release", metavar="RELEASE", help="A release's folder, or a JSONL file of rows."),
         click.option("--suite", "suites", multiple=True, metavar="S", help="May be repeated. [default: all]"),
-        click.option("--split", default="core", show_default=True, metavar="SPLIT"),
+        click.option(
+            "--split",
+            metavar="SPLIT",
+            expose_value=False,
+            callback=_pass_if_given,
+            help="[default: core, or for people's answers curated]",
+        ),
         click.option(
             "--limit",
             type=click.IntRange(min=1),
