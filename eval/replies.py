@@ -1,14 +1,21 @@
 """A run's `replies.jsonl`: raw replies in the order they arrived, read back by prompt id."""
 
+from array import array
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
+
+import numpy as np
 
 from timeprobe.core import jsonl, schemas
 from timeprobe.core.errors import TimeprobeError
 from timeprobe.core.jsonl import Row
 
 Reply = Row
+
+_TOKENS = ("prompt_tokens", "completion_tokens", "reasoning_tokens")
 
 
 def reply_key(reply: Reply) -> tuple[int, str]:
@@ -32,6 +39,47 @@ def scan(path: Path) -> Iterator[tuple[int, Reply]]:
                     raise TimeprobeError(f"{path}, line {number}: {schemas.fault('reply', reply)}.")
                 yield offset, reply
             offset += len(text)
+
+
+def usage_of(path: Path) -> dict[str, int]:
+    """The tokens of the replies that report any, and the number of those replies."""
+    total = Counter[str]()
+    for _, reply in scan(path):
+        if counts := {
+            key: n for key, n in reply.get("usage", {}).items() if key in _TOKENS and type(n) is int
+        }:
+            total.update(counts, replies=1)
+    return dict(total)
+
+
+class Tried:
+    """The draws of prompts that have an answer or an error, in 8 bytes each since there may be millions.
+
+    Should two hashes collide, a prompt stays missing, and the next process hashes differently.
+    """
+
+    def __init__(self, path: Path | None) -> None:
+        self._answers, self._errors = array("q"), array("q")
+        for _, reply in scan(path) if path else ():
+            (self._errors if failed(reply) else self._answers).append(
+                hash((reply["id"], reply.get("draw", 0)))
+            )
+        answers, errors = (np.frombuffer(keys, np.int64) for keys in (self._answers, self._errors))
+        answers.sort()
+        errors.sort()
+        self.answered = len(answers)
+        self.has_errors = not all(_holds(self._answers, key) for key in self._errors)
+
+    def status(self, prompt_id: str, draw: int) -> str:
+        key = hash((prompt_id, draw))
+        return (
+            "answered" if _holds(self._answers, key) else "error" if _holds(self._errors, key) else "missing"
+        )
+
+
+def _holds(keys: "array[int]", key: int) -> bool:
+    place = bisect_left(keys, key)
+    return place < len(keys) and keys[place] == key
 
 
 class Index:

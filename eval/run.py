@@ -7,7 +7,7 @@ from typing import Any
 
 from timeprobe.core import frames, jsonl
 from timeprobe.core.errors import TimeprobeError
-from timeprobe.core.files import PathLike, sha256
+from timeprobe.core.files import PathLike, sha256, staged
 from timeprobe.core.release import read_versioned
 from timeprobe.core.version import FORMAT, VERSION
 
@@ -17,6 +17,7 @@ from .selection import Selection
 INFO = "run.json"
 REPLIES = "replies.jsonl"
 ANSWERS = "answers.jsonl"
+BATCHES = "batches"
 _EVENTS = "items/events.jsonl"
 
 
@@ -36,6 +37,16 @@ class Run:
 
     def __fspath__(self) -> str:
         return str(self.path)
+
+
+def amend(run: Run, **fields: object) -> None:
+    """Replace fields of `run.json`, or with None remove them. Only for the holder of the run's lock."""
+    info = {**run.info, **fields}
+    info = {key: value for key, value in info.items() if value is not None or key not in fields}
+    if info != run.info:
+        with staged(run.path / INFO) as draft:
+            draft.write_bytes(jsonl.document(info))
+        run.info = info
 
 
 def describe(

@@ -1,5 +1,6 @@
 """From what a user asked of `evaluate` to checked options, and whether a resumed run still has them."""
 
+import json
 import logging
 import math
 from collections.abc import Mapping
@@ -8,12 +9,14 @@ from typing import Any
 
 from timeprobe.core.errors import TimeprobeError, unknown
 
-from .models import MODES, Options
+from .models import HOSTED_OPTIONS, MODES, Options
 from .run import Run
 
 log = logging.getLogger(__name__)
 
 SAMPLING = ("temperature", "top_p", "seed", "draws")
+# What a hosted run finds out from its server. The back end reads these back, so no command gives them.
+_LEARNT = {"left_out": "the fields left out", "answered_by": "the answering model"}
 # The deadline paper's settings. It gives no number of draws.
 PRESETS: dict[str, dict[str, Any]] = {
     "paper": {"temperature": 0.7, "top_p": 0.9, "draws": 5, "quantize": "int8"}
@@ -38,6 +41,15 @@ def checked(options: Options, preset: str | None, is_local: bool) -> Options:
         options = replace(options, **unset)
     if options.mode != "generate" and any(getattr(options, key) is not None for key in SAMPLING):
         raise TimeprobeError("Choice mode samples nothing. Use --mode generate with the sampling options.")
+    for key in HOSTED_OPTIONS if is_local else ():
+        if getattr(options, key) is not None:
+            raise TimeprobeError(f"--{key.replace('_', '-')} applies to a hosted model, such as openai:NAME.")
+    timeout = options.timeout
+    if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout <= 86_400):
+        raise TimeprobeError(f"--timeout must be above 0 and at most 86400 seconds, not {timeout!r}.")
+    whole_number("--concurrency", options.concurrency)
+    if (options.concurrency or 0) > 1000:
+        raise TimeprobeError("--concurrency can be at most 1000, the connections that an SDK keeps.")
     whole_number("--draws", options.draws)
     whole_number("--seed", options.seed, least=0)
     temperature, top_p = options.temperature, options.top_p
@@ -72,7 +84,11 @@ def named_settings(info: Mapping[str, Any]) -> dict[str, object]:
         "--suite": info["selection"]["suites"],
         "--limit": info["selection"]["limit"],
     } | {
-        f"--{key.replace('_', '-')}" if key in options else f"the {key.replace('_', ' ')}": value
+        f"--{key.replace('_', '-')}"
+        if key in options
+        else _LEARNT.get(key, f"the {key.replace('_', ' ')}"): (
+            json.dumps(value, sort_keys=True) if key == "extra_body" else value
+        )
         for key, value in info["settings"].items()
     }
 
@@ -85,10 +101,16 @@ def shown(value: object) -> str:
     )
 
 
-def check_unchanged(run: Run, info: Mapping[str, Any]) -> None:
+def check_unchanged(run: Run, info: Mapping[str, Any], *, unloaded: bool = False) -> None:
+    """With `unloaded`, `info` lacks what only a loaded model can tell."""
     old, new = named_settings(run.info), named_settings(info)
     for key in old | new:
-        if old.get(key) != new.get(key):
+        is_unknown = key in _LEARNT.values() or (
+            unloaded
+            and new.get(key) is None
+            and key not in ("--limit", "--draws", "--temperature", "--checker")
+        )
+        if old.get(key) != new.get(key) and not is_unknown:
             raise TimeprobeError(
                 f"{run.path} was started with {key} {shown(old.get(key))}, not {shown(new.get(key))}. "
                 "Use another --out."

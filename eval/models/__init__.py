@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, Protocol, TypeVar, cast
+from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
 from timeprobe.core.chats import TextFunction
 from timeprobe.core.errors import TimeprobeError, missing_extra, unknown
@@ -19,7 +19,17 @@ T = TypeVar("T")
 
 MODES = ("generate", "choice")
 # MODEL's prefix, and the back end's module. A name with no prefix is a local model.
-BACK_ENDS = {"baseline": "baseline"}
+BACK_ENDS = {
+    "baseline": "baseline",
+    "openai": "hosted.openai_chat",
+    "openai-batch": "hosted.openai_batch",
+    "anthropic-batch": "hosted.anthropic_batch",
+}
+HOSTED_OPTIONS = ("base_url", "extra_body", "concurrency", "timeout")
+
+
+class Unfinished(TimeprobeError):
+    """A run stopped for a cause that may pass. The same call goes on with it."""
 
 
 @dataclass(frozen=True)
@@ -36,12 +46,16 @@ class Options:
     draws: int | None = None
     thinking: bool | None = None  # Unset for whatever the chat template does by itself.
     trust_remote_code: bool | None = None
+    base_url: str | None = field(default=None, repr=False)  # These two may hold secrets.
+    extra_body: Mapping[str, Any] | str | None = field(default=None, repr=False)
+    concurrency: int | None = None
+    timeout: float | None = None
 
     def allow(self, model: str, *names: str) -> None:
         """Refuse any other option, which would be ignored in silence."""
-        for field in fields(self):
-            if field.name not in ("mode", *names) and getattr(self, field.name) is not None:
-                raise TimeprobeError(f"--{field.name.replace('_', '-')} does not apply to {model}.")
+        for option in fields(self):
+            if option.name not in ("mode", *names) and getattr(self, option.name) is not None:
+                raise TimeprobeError(f"--{option.name.replace('_', '-')} does not apply to {model}.")
 
 
 class Request(NamedTuple):
@@ -85,8 +99,8 @@ def open_model(model: PathLike | TextFunction, options: Options) -> Model:
     module, name = back_end_of(model)
     try:
         back_end = import_module(f".{module}", __package__)
-    except ImportError as error:
-        raise missing_extra(module, error) from None
+    except ImportError as error:  # The hosted modules import their extra later, when they connect.
+        raise missing_extra("local", error) from None
     return cast(Model, back_end.open_model(name, options))
 
 

@@ -19,7 +19,12 @@ from .scores import print_scores
     show_default=True,
     help="Read free text, or score the allowed answers by log-probability.",
 )
-@click.option("--max-new-tokens", type=click.IntRange(min=1), metavar="N", help="[default: the suite's own]")
+@click.option(
+    "--max-new-tokens",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="[default: the suite's own, or 1024 in a batch]",
+)
 @click.option("--name", help="What to call the model in scores. [default: MODEL]")
 @click.option("--revision", help="The model's branch, tag or commit on Hugging Face.")
 @click.option(
@@ -42,22 +47,52 @@ from .scores import print_scores
     metavar="paper",
     help="The deadline paper's settings: temperature 0.7, top-p 0.9 and int8, with 5 draws.",
 )
-def evaluate(model: str, **options: Any) -> None:
+@click.option("--base-url", metavar="URL", help="A hosted model's server. [default: the provider's own]")
+@click.option("--extra-body", metavar="JSON", help="More fields for each request to a hosted model.")
+@click.option(
+    "--concurrency", type=int, metavar="N", help="Under way at once. [default: 8 calls, or 4 batches]"
+)
+@click.option("--timeout", type=float, metavar="SECONDS", help="For one call to a server. [default: 600]")
+@click.option("--dry-run", is_flag=True, help="Only count the prompts and estimate their tokens.")
+def evaluate(model: str, dry_run: bool, **options: Any) -> None:
     """Run MODEL on a release and print its scores. The same command resumes a run.
 
-    MODEL is a Hugging Face name or folder, or baseline:NAME (first, last, random or oracle).
+    MODEL is a Hugging Face name or folder, openai:NAME (any compatible server), openai-batch:NAME,
+    anthropic-batch:NAME, or baseline:NAME (first, last, random or oracle).
     """
     from ..eval import evaluate
+    from ..eval.models import Unfinished
 
+    if dry_run:
+        _print_cost(model, options)
+        return
     try:
         run = evaluate(model, **options)
     except KeyboardInterrupt:
         raise click.ClickException(
             "Stopped. The replies so far are saved: run the same command to go on."
         ) from None
+    except Unfinished as error:
+        raise click.ClickException(f"{error} The run is saved: run the same command to go on.") from None
     click.echo(f"Saved in {run.path}", err=True)
+    if usage := run.info.get("usage"):
+        tokens = (f"{n:,} {key.removesuffix('_tokens')}" for key, n in usage.items() if key != "replies")
+        click.echo(f"Tokens of {usage['replies']:,} replies: {', '.join(tokens)}", err=True)
     if not print_scores(run):
         raise click.ClickException(f"{run.path} is unfinished. Run the same command to try the rest again.")
+
+
+def _print_cost(model: str, options: dict[str, Any]) -> None:
+    from ..eval.evaluation import dry_run
+
+    cost = dry_run(model, **options)
+    if cost.answered or cost.sent:
+        click.echo(f"Already answered:  {cost.answered:,}")
+    if cost.sent:
+        click.echo(f"Already sent:      {cost.sent:,}")
+    click.echo(f"Prompts to send:   {cost.prompts:,}")
+    click.echo(f"Prompt tokens:     about {cost.prompt_tokens:,}")
+    click.echo(f"Completion tokens: at most {cost.max_completion_tokens:,}")
 
 
 COMMANDS = (evaluate,)
