@@ -1,10 +1,13 @@
 """Find which of a prompt's labels plain text gives.
 
-It is the last one marked as the answer, or else the only one that stands as a clause of its own.
+It is the last one marked as the answer, or else the only one that stands as a clause of its own, or
+else a last line that holds nothing but a label.
 """
 
 import re
 from functools import cache
+
+from timeprobe.core.intervals import RELATIONS
 
 from .doubts import SUPPOSED, retracts
 
@@ -12,7 +15,10 @@ _NOUN = r"(?:answer|choice|verdict|decision|response|conclusion|label|(?:correct
 _KIND = r"(?:(?:option|choice|story|letter) )?"
 _MARKED = re.compile(rf"(?i)\b{_NOUN}[\"']? ?(?::|=|\bis\b:?|\bwould be\b)[\s\"'(\[]*{_KIND}[(\[]?$")
 _STARTS_CLAUSE = re.compile(rf"(?i)(?:^|[\n.,;:!?—-]|\b(?:so|thus|therefore|hence|say))\W*{_KIND}[(\[]?$")
-_PICKED = re.compile(rf"(?i)(?<!n't )(?<!not )\b(?:choose|pick|select|go(?:ing)? with) \W*{_KIND}[(\[]?$")
+_PICKED = re.compile(
+    r"(?i)(?<!n't )(?<!not )\b(?:choose|pick|select|go(?:ing)? with|(?:relation|relationship|letter) is"
+    rf"|(?:(?:which|that|this) is|matches|corresponds to)(?= option)) \W*{_KIND}[(\[]?$|\(option $"
+)
 _ENDS_CLAUSE = re.compile(r"(?i)[\"')\]} \t]*(?:[.,;:!(\n—]|- |$|(?:because|since)\b|[^\x00-\x7f])|[)\]]")
 _CONDITIONAL = re.compile(r"(?i)[\"')\] ]*(?:\?|(?:only )?if\b|unless\b)")
 
@@ -30,6 +36,12 @@ _SYNONYMS = [
         (r"\b(?:I )?(?:cannot|can't|can not) tell(?=[.!]|\s*$)", "Unknown"),
     )
 ]
+# An option of `relations` given with its name, as "C) met by", "C met by" or "met by (C)".
+_RELATION = "(?i:{})".format("|".join(RELATIONS).replace("_", " "))
+_NAMED_OPTION = re.compile(
+    rf"(?:(?:\(?\b([A-M])\)|(?:^|(?<=: ))([A-M])) {_RELATION}|\b{_RELATION} \(([A-M])\))"
+    r"(?= *(?:[.,;\n]|$)| (?:or|and) \(?[A-M]\))"
+)
 _FELT_LONGER = re.compile(
     r"(?i)^(?:story )?(one|two) (?:(?:likely|probably) )?(?:felt|feels|seemed|would feel) longer\b"
     r"(?: than (?:story )?(?:one|two))?(?![^.\n]*\?)"
@@ -56,6 +68,8 @@ def read_label(text: str, labels: tuple[str, ...], cut: bool = False) -> str | N
         if label in labels:
             text = pattern.sub(label, text)
     text = _FELT_LONGER.sub(r"\1.", text)
+    if "M" in labels:
+        text = _NAMED_OPTION.sub(r"\1\2\3 (named)", text)
     by_case = {label.lower(): label for label in labels}
     lists = [match.span() for match in several.finditer(text)]
     marked: list[tuple[str | None, int]] = []
@@ -79,7 +93,15 @@ def read_label(text: str, labels: tuple[str, ...], cut: bool = False) -> str | N
         counts = standing or not cut or not any(map(str.isalnum, text[:start]))
         if stands and counts and ends and not doubtful:
             standing.append((label, end))
+    if standing and not cut and _closes_alone(text, standing[-1][1], labels):
+        del standing[:-1]
     if not marked and (len({label for label, _ in standing}) != 1 or text.rstrip().endswith("?")):
         return None
     chosen, end = (marked or standing)[-1]
     return None if retracts(text[end:], cut) else chosen
+
+
+def _closes_alone(text: str, end: int, labels: tuple[str, ...]) -> bool:
+    """Whether the label that ends at `end` is the last line, and no other label has a line to itself."""
+    *earlier, last = (line.strip(" .").lower() for line in text[:end].split("\n"))
+    return not text[end:].strip(" .\n") and {*earlier, last} & {label.lower() for label in labels} == {last}

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from itertools import count
 
 from timeprobe.core.intervals import RELATIONS
@@ -24,32 +25,42 @@ def _is_premise(asked: str, answer: str, turn: int) -> bool:
     return turn % 2 == 1
 
 
+@cache
+def _cells(asked: str, answer: str, is_premise: bool) -> list[Cell]:
+    wanted = (answer == "yes", is_premise)
+    return [cell for cell, possible in composition().items() if (asked in possible, asked in cell) == wanted]
+
+
 def twin_cells(seed: int) -> Iterator[dict[str, Cell]]:
     """For each relation in turn, a cell where it is possible and one where it is not.
 
-    Some premises allow far more than others. Each pick favours what has been asked least, and
-    premises that have so far leaned to the other answer.
+    A cell not yet used comes first. After that, since some premises allow far more than others, a
+    pick favours new questions, and cells and premises that have so far leaned to the other answer.
     """
-    table, used, lean = composition(), Counter[object](), Counter[object]()
+    used, lean = Counter[object](), Counter[object]()
     for turn in count():
         for asked in RELATIONS:
             twins = {}
             for answer, sign in ANSWERS.items():
-                wanted = (answer == "yes", _is_premise(asked, answer, turn))
+                cells = _cells(asked, answer, _is_premise(asked, answer, turn))
                 costs = {
                     cell: (
                         used[cell] > 0,
-                        USE * used[cell, asked]
-                        + sign * (CELL * lean[cell] + sum(lean[name] for name in {*cell} - {asked})),
-                        hash64(seed, "relations", turn, asked, cell),
+                        used[cell, asked] + sign * sum(lean[c] for c in _cues(cell, asked)),
                     )
-                    for cell, possible in table.items()
-                    if (asked in possible, asked in cell) == wanted
+                    for cell in cells
                 }
-                twins[answer] = cell = min(costs, key=costs.__getitem__)
+                least = min(costs.values())
+                cheapest = [cell for cell in cells if costs[cell] == least]
+                twins[answer] = cell = cheapest[
+                    hash64(seed, "relations", turn, asked, answer) % len(cheapest)
+                ]
                 used.update((cell, (cell, asked)))
-                lean.update(dict.fromkeys((cell, *cell, asked), sign))
+                lean.update(dict.fromkeys(_cues(cell, asked), sign))
             yield twins
 
 
-USE, CELL = 4, 2
+@cache
+def _cues(cell: Cell, asked: str) -> set[object]:
+    """What may tell a row from its twin."""
+    return {cell, *cell} - {asked}

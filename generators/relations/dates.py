@@ -27,13 +27,13 @@ class Setting(NamedTuple):
 def near_pair(name: str, miss: str, setting: Setting, key: object) -> dict[str, Periods]:
     """Periods in each of two relations. They trade places, or one date moves by a few days."""
     tight, loose = sorted((name, miss), key=lambda each: len(_ends(example(each))))
-    for attempt in count():
-        periods = _drawn(tight, setting, (key, attempt))
-        if _fit(periods, setting):
-            for changed in [periods[::-1]] if loose == inverse(tight) else _nudged(periods, key):
-                if relation(*changed) == loose and _fit(changed, setting):
-                    return {tight: periods, loose: changed}
-    raise AssertionError("unreachable")
+    return next(
+        {tight: periods, loose: changed}
+        for attempt in count()
+        if _fit(periods := _drawn(tight, setting, (key, attempt)), setting)
+        for changed in ([periods[::-1]] if loose == inverse(tight) else _nudged(periods, key))
+        if relation(*changed) == loose and _fit(changed, setting)
+    )
 
 
 def _ends(periods: Periods) -> list[int]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from timeprobe.core.errors import TimeprobeError, unknown
@@ -35,17 +36,15 @@ class Period:
 
 
 class Wording:
-    def __init__(self, name: str, templates: Library, fillers: Library) -> None:
+    def __init__(self, name: str, templates: Library, fillers: Library, spellings: Templates) -> None:
         self.id = name.removeprefix("relations/").removesuffix(".jinja")
         self.kind = PurePosixPath(self.id).parts[0]
         self._name, self._path = name, templates.path(name)
         if self.kind not in KINDS:
             raise unknown("kind", self.kind, KINDS, str(self._path))
         self._source = templates.text(name)
-        self._template = Templates({name: self._source}, self._path.parents[name.count("/")])
-        self._spellings = Templates(
-            {_SPELLINGS: templates.text(_SPELLINGS)}, templates.path(_SPELLINGS).parents[1]
-        )
+        self._template = _template(name, templates)
+        self._spellings = spellings
         self._names, self._phrases = self._read_names(fillers), _phrases(fillers)
 
     def _read_names(self, fillers: Library) -> list[str]:
@@ -58,7 +57,7 @@ class Wording:
             raise TimeprobeError(f"{fillers.path(known[header[1]])} needs 3 names or more.")
         return names
 
-    @property
+    @cached_property
     def setting(self) -> Setting:
         """The lengths must leave room for one period to lie inside another."""
         if header := _SETTING.search(self._source):
@@ -101,7 +100,8 @@ class Wording:
     ) -> dict[str, str]:
         """A wording that leaves out a value would give rows that cannot be answered."""
         claim = {"asked": self._phrases[asked]} if asked else {}
-        scenario, _, question = self._template.render(self._name, {**fields, **claim}).rpartition("\n\n")
+        lines = self._template.render(self._name, {**fields, **claim}).split("\n")
+        scenario, _, question = "\n".join(line.rstrip() for line in lines).rpartition("\n\n")
         for part, text, needed in (("scenario", scenario, told), ("question", question, about | claim)):
             for field, value in needed.items():
                 if value not in text:
@@ -109,6 +109,10 @@ class Wording:
                         f"{self._path}: the {part} leaves out {field}. The question is the last paragraph."
                     )
         return {"scenario": scenario.strip(), "question": question.strip()}
+
+
+def _template(name: str, templates: Library) -> Templates:
+    return Templates({name: templates.text(name)}, templates.path(name).parents[name.count("/")])
 
 
 def _phrases(fillers: Library) -> dict[str, str]:
@@ -122,4 +126,6 @@ def _phrases(fillers: Library) -> dict[str, str]:
 
 
 def wordings(templates: Library, fillers: Library) -> list[Wording]:
-    return [Wording(name, templates, fillers) for name in templates.names("relations") if name != _SPELLINGS]
+    spellings = _template(_SPELLINGS, templates)
+    names = [name for name in templates.names("relations") if name != _SPELLINGS]
+    return [Wording(name, templates, fillers, spellings) for name in names]

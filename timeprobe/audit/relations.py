@@ -66,14 +66,13 @@ def _commonest(check: str, where: dict[str, str], values: Sequence[object]) -> F
 def _majority(
     check: str, where: dict[str, str], rows: list[Row], group: Callable[[Row], object]
 ) -> Iterator[Finding]:
-    """The best that a rule can do which sees only a row's group."""
+    """The best that a rule can do which sees only a row's group. A group of one row shows nothing."""
     answers: dict[object, Counter[str]] = defaultdict(Counter)
     for row in rows:
         answers[group(row)][row["answer"]] += 1
-    if rows:
-        yield _no_better_than_chance(
-            check, where, sum(max(each.values()) for each in answers.values()), len(rows)
-        )
+    if groups := [each for each in answers.values() if each.total() > 1]:
+        right = sum(max(each.values()) for each in groups)
+        yield _no_better_than_chance(check, where, right, sum(each.total() for each in groups))
 
 
 def _no_better_than_chance(check: str, where: dict[str, str], right: float, rows: int) -> Finding:
