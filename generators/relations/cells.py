@@ -61,6 +61,6 @@ def twin_cells(seed: int) -> Iterator[dict[str, Cell]]:
 
 
 @cache
-def _cues(cell: Cell, asked: str) -> set[object]:
+def _cues(cell: Cell, asked: str) -> list[object]:
     """What may tell a row from its twin."""
-    return {cell, *cell} - {asked}
+    return [cell, *(set(cell) - {asked})]

@@ -30,7 +30,7 @@ def composition() -> dict[Cell, frozenset[str]]:
 @cache
 def example(name: str) -> tuple[Interval, Interval]:
     """Two periods in the relation, with their ends on days 0, 1 and so on."""
-    pairs = (pair for pair in product(_periods(4), repeat=2) if relation(*pair) == name)
+    pairs = ((a, b) for a, b in product(_periods(4), repeat=2) if relation(a, b) == name)
     return min(pairs, key=lambda pair: max(*pair[0], *pair[1]))
 
 
