@@ -42,8 +42,11 @@ def import_(context: click.Context, /, replies: tuple[str, ...], **options: Any)
     """Make a run of replies collected elsewhere, and print its scores.
 
     REPLIES is a JSONL file with a line of {"id", "text"} each, people's answers as CSV or TSV, or logs of
-    lm-eval or Inspect or their folder. Those logs name their own release, split and limit.
+    lm-eval or Inspect or their folder. Those logs name their own release, split and limit, and people's
+    answers are by default to the curated split.
     """
+    if context.get_parameter_source("split") is ParameterSource.DEFAULT:
+        del options["split"]  # Each kind of file has its own.
     if len(replies) == 1 and replies[0].lower().endswith((".csv", ".tsv")):
         from ..study.collected import import_answers
 
@@ -51,8 +54,6 @@ def import_(context: click.Context, /, replies: tuple[str, ...], **options: Any)
         return
     from ..eval import import_replies
 
-    if context.get_parameter_source("split") is ParameterSource.DEFAULT:
-        options["split"] = None
     print_scores(import_replies(replies, **options))
 
 

@@ -109,7 +109,10 @@ class Task(ConfigurableTask):  # type: ignore[misc]
 
     @cached_property
     def _names(self) -> list[str]:
-        return list(self._exam.figures({}))
+        """lm-eval needs them with the first sample. Perfect replies bring out every figure there can be."""
+        oracle = self._exam.suite.oracle
+        perfect = {each.id: [read_reply({"text": oracle(each)}, each.choices)] for each in self._exam.prompts}
+        return list(self._exam.figures(perfect))
 
     def _finished(self, reply: Reply) -> Reply:
         """lm-eval drops the finish reason. A reply that fills its budget was cut."""
