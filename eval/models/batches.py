@@ -4,15 +4,16 @@ Only sequences of one length share a batch. With no padding, nothing depends on 
 masks or positions, which several get silently wrong.
 """
 
+import inspect
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import torch
-from transformers import GenerationConfig
+from transformers import GenerationConfig, LogitsProcessorList
 
 from . import batched
-from .engine import Question, Tokens, cache_argument
+from .engine import Picker, Question, Tokens, greedy
 
 SCORE_TOKENS = 1024  # Logits take this many times the vocabulary.
 GENERATE_PROMPTS = 32
@@ -24,6 +25,10 @@ class Batches:
 
     def __init__(self, model: Any, stops: Collection[int]) -> None:
         self._model, self._stops = model, stops
+        self._score_tokens = SCORE_TOKENS
+        # A model that keeps a state in place of the standard cache may mix up a batch, as RWKV does.
+        standard = {"cache", "past_key_values"} & inspect.signature(model.forward).parameters.keys()
+        self._generate_prompts = GENERATE_PROMPTS if standard else 1
         # A model's own sampling and repetition penalty would survive a config passed to generate().
         model.generation_config = GenerationConfig(
             do_sample=False,
@@ -31,6 +36,11 @@ class Batches:
             eos_token_id=sorted(stops) or None,
             pad_token_id=min(stops, default=0),
         )
+
+    def shrink(self) -> bool:
+        self._score_tokens //= 2
+        self._generate_prompts = max(self._generate_prompts // 2, 1)
+        return self._score_tokens >= 16
 
     def score(self, questions: Sequence[Question]) -> Iterator[dict[int, list[float]]]:
         for indexes in batched(range(len(questions)), QUESTIONS_AT_ONCE):
@@ -43,7 +53,7 @@ class Batches:
             sequences = list(readers)
             for length, members in _by_length(sequences).items():
                 for batch in batched(
-                    (sequences[member] for member in members), max(SCORE_TOKENS // length, 1)
+                    (sequences[member] for member in members), max(self._score_tokens // length, 1)
                 ):
                     with torch.no_grad():
                         logits = self._model(input_ids=self._tensor(batch), use_cache=False).logits
@@ -53,16 +63,30 @@ class Batches:
                             results[index][place] = steps[range(len(option)), list(option)].sum().item()
             yield results
 
-    def generate(self, contexts: Sequence[Tokens], budget: int) -> Iterator[dict[int, list[int]]]:
-        # A model that keeps a state of its own may mix up a batch while decoding, as RWKV does.
-        size = GENERATE_PROMPTS if cache_argument(self._model) else 1
-        for length, members in _by_length(contexts).items():
-            for batch in batched(members, size):
-                tokens = self._tensor([contexts[index] for index in batch])
-                output = self._model.generate(
-                    tokens, attention_mask=torch.ones_like(tokens), max_new_tokens=budget
-                )
-                yield dict(zip(batch, map(self._until_stop, output[:, length:].tolist()), strict=True))
+    def generate(
+        self, contexts: Sequence[Tokens], budget: int, pick: Picker = greedy
+    ) -> Iterator[dict[int, list[int]]]:
+        for members in _by_length(contexts).values():
+            for batch in batched(members, self._generate_prompts):
+                yield self._continued({index: contexts[index] for index in batch}, budget, pick)
+
+    def _continued(self, contexts: dict[int, Tokens], budget: int, pick: Picker) -> dict[int, list[int]]:
+        tokens = self._tensor(list(contexts.values()))
+        length = tokens.shape[1]
+
+        def only_the_pick(so_far: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
+            picks = pick(logits, [(index, so_far.shape[1] - length) for index in contexts])
+            forced = torch.full_like(logits, -torch.inf)
+            forced[range(len(picks)), picks] = 0
+            return forced
+
+        output = self._model.generate(
+            tokens,
+            attention_mask=torch.ones_like(tokens),
+            max_new_tokens=budget,
+            logits_processor=LogitsProcessorList([only_the_pick]),
+        )
+        return dict(zip(contexts, map(self._until_stop, output[:, length:].tolist()), strict=True))
 
     def _tensor(self, sequences: list[Tokens]) -> torch.Tensor:
         return torch.tensor(sequences, device=self._model.device)

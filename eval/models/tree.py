@@ -1,76 +1,58 @@
 """The prefix-tree engine: each shared prefix is computed once, to score choices and to generate.
 
-Prompts are sorted and packed into one sequence that holds each distinct prefix once. A token's
-position is its depth, and a 4D mask shows it only its ancestors. The keys and values along a
-pack's last prompt are kept, since in sorted order no other prompt shares more with the next pack.
+Prompts are sorted and cut into packs. A token's position is its depth, and it sees only its ancestors.
+While generating, a finished branch leaves the pass and new packs join it, so that passes stay full.
 """
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import torch
-from transformers import DynamicCache
+from transformers import AttentionInterface
 
-from .engine import Question, Tokens, cache_argument, shared_length
+from .engine import Picker, Question, Tokens, greedy
+from .packs import Pack, attend
 
-# Attention is dense within a pack, so a larger one is slower per token. Decoding needs many live
-# branches to fill a step, which is worth a larger one.
-SCORE_NODES = 512
-GENERATE_NODES = 1536
-MAX_PROMPTS = 256
+AttentionInterface.register("timeprobe_packs", attend)
 
-# Architectures that take all order from `position_ids` and all context from the mask. The tests check
-# each. On others (recurrent layers, ALiBi, local attention) the mask is silently wrong.
+# Architectures that take all order from `position_ids` and all context from plain attention. The tests
+# check each. On others (recurrent layers, ALiBi, capped or chunked attention) a tree is silently wrong.
 EXACT = (
-    "gemma", "gpt2", "gpt_neox", "granite", "llama", "mistral", "olmo2", "phi3", "qwen2", "qwen3",
-    "smollm3",
+    "gemma", "gemma3_text", "gpt2", "gpt_neox", "granite", "llama", "mistral", "olmo2", "phi3", "qwen2",
+    "qwen3", "smollm3",
 )  # fmt: skip
 
 
-def is_exact(config: Any) -> bool:
+def is_exact(model: Any) -> bool:
     """Whether the tree gives this model's own results."""
-    rope = (getattr(config, "rope_parameters", None) or {}).get("rope_type", "default")
+    config = model.config
+    rope = getattr(config, "rope_parameters", None) or {}
+    ropes = [each for each in rope.values() if isinstance(each, dict)] or [rope]
     return (
         config.model_type in EXACT
-        and config._attn_implementation in ("sdpa", "eager")
-        and not getattr(config, "sliding_window", None)
-        and set(getattr(config, "layer_types", None) or ()) <= {"full_attention"}
-        and rope in ("default", "linear", "llama3", "yarn")  # Others change with the longest prompt.
+        and type(model).__module__.startswith("transformers.models.")  # Not remote code of the same name.
+        and set(getattr(config, "layer_types", None) or ()) <= {"full_attention", "sliding_attention"}
+        # Other kinds of rotary position change with the longest prompt of a pass.
+        and {each.get("rope_type", "default") for each in ropes} <= {"default", "linear", "llama3", "yarn"}
         and not getattr(config, "use_bidirectional_attention", False)
     )
 
 
-class _Pack:
-    """A trie of tokens in which parents come first. The first `cached` nodes are already computed."""
+@dataclass(frozen=True)
+class Sizes:
+    """Attention is dense within a pack, so packs are small. Each costs a few calls a layer, though."""
 
-    def __init__(self, cached: Tokens) -> None:
-        self.tokens: list[int] = []
-        self.parents: list[int] = []
-        self.depths: list[int] = []
-        self.ends: dict[int, int] = {}  # Each prompt's last node, by its place in the input.
-        self._nodes: dict[tuple[int, int], int] = {}
-        self.cached = len(self.path(cached))
+    score_nodes: int = 128
+    generate_nodes: int = 384
+    pack_prompts: int = 16
+    pass_nodes: int = 768
+    branches: int = 128  # Decoded at once. With few, a pass is spent on reading the weights.
+    cache_bytes: int = 2**32  # No more packs start once those running could come to need this much.
 
-    def path(self, tokens: Sequence[int], parent: int = -1) -> list[int]:
-        """The nodes of these tokens below `parent`, added where they are new."""
-        nodes = []
-        for token in tokens:
-            node = self._nodes.setdefault((parent, token), len(self.tokens))
-            if node == len(self.tokens):
-                self.tokens.append(token)
-                self.parents.append(parent)
-                self.depths.append(self.depths[parent] + 1 if parent >= 0 else 0)
-            nodes.append(parent := node)
-        return nodes
 
-    def ancestors(self) -> torch.Tensor:
-        """Row i marks node i and those above it."""
-        seen = torch.eye(len(self.tokens), dtype=torch.bool)
-        rows = seen.numpy()
-        for node, parent in enumerate(self.parents):
-            if parent >= 0:
-                rows[node] |= rows[parent]
-        return seen
+# On a GPU the calls cost more than the attention.
+SIZES = {"cpu": Sizes(), "other": Sizes(2048, 4096, 128, 4096, 256, 2**34)}
 
 
 class Tree:
@@ -78,89 +60,117 @@ class Tree:
 
     def __init__(self, model: Any, stops: Collection[int]) -> None:
         self._model, self._stops = model, stops
-        self._cache_argument = str(cache_argument(model))
-        self._kept: Tokens = ()
-        self._kept_states: list[tuple[torch.Tensor, torch.Tensor]] = []
+        model.config._attn_implementation = "timeprobe_packs"
+        self._sizes = SIZES.get(model.device.type, SIZES["other"])
+        self._newest: Pack | None = None  # Of the packs computed, for the next one to inherit from.
+        config = model.config
+        heads = getattr(config, "num_key_value_heads", None) or config.num_attention_heads
+        size = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
+        self._node_bytes = 2 * config.num_hidden_layers * heads * size * model.dtype.itemsize
+
+    def shrink(self) -> bool:
+        before, self._newest = self._sizes, None
+        self._sizes = replace(before, **{name: max(size // 2, 1) for name, size in vars(before).items()})
+        return max(before.pass_nodes, before.generate_nodes, before.branches) > 1
 
     def score(self, questions: Sequence[Question]) -> Iterator[dict[int, list[float]]]:
-        for pack in self._packs(questions, SCORE_NODES):
-            rows: dict[int, int] = {}  # The nodes whose next token matters, and their rows of the logits.
+        waiting = self._packs(questions, self._sizes.score_nodes)
+        while packs := self._more(waiting):
+            rows: dict[tuple[Pack, int], int] = {}  # The nodes whose next token matters.
             reads: list[tuple[int, int]] = []
-            for index, end in pack.ends.items():
-                for option in questions[index].options:
-                    nodes = [end, *pack.path(option[:-1], end)]
-                    reads += zip((rows.setdefault(node, len(rows)) for node in nodes), option, strict=True)
-            logits, _, _ = self._prefill(pack, list(rows))
+            for pack in packs:
+                for index, end in pack.ends.items():
+                    for option in questions[index].options:
+                        nodes = [end, *pack.path(option[:-1], end)]
+                        reads += zip(
+                            (rows.setdefault((pack, n), len(rows)) for n in nodes), option, strict=True
+                        )
+            logits = self._forward(packs, list(rows))
             at, tokens = torch.tensor(reads, device=logits.device).T
-            steps = iter((logits[at, tokens] - logits.logsumexp(dim=-1)[at]).tolist())
+            steps = iter(logits.log_softmax(dim=-1)[at, tokens].tolist())
             yield {
                 index: [sum(next(steps) for _ in option) for option in questions[index].options]
+                for pack in packs
                 for index in pack.ends
             }
 
-    def generate(self, contexts: Sequence[Tokens], budget: int) -> Iterator[dict[int, list[int]]]:
-        for pack in self._packs([Question(context, ()) for context in contexts], GENERATE_NODES):
-            ends = list(pack.ends.values())
-            logits, cache, seen = self._prefill(pack, ends)
-            seen = seen[ends]
-            replies: dict[int, list[int]] = {index: [] for index in pack.ends}
-            live = list(replies)
-            for step in range(budget):
-                for index, token in zip(live, logits.argmax(dim=-1).tolist(), strict=True):
-                    replies[index].append(token)
-                going = [row for row, index in enumerate(live) if replies[index][-1] not in self._stops]
-                if not going or step == budget - 1:
-                    break
-                # Each live branch gains one node, which sees its own branch and itself.
-                live = [live[row] for row in going]
-                seen = torch.cat([seen[going], torch.eye(len(live), dtype=torch.bool)], dim=1)
-                tokens = [replies[index][-1] for index in live]
-                depths = [len(contexts[index]) + step for index in live]
-                logits = self._forward(tokens, depths, seen, cache, range(len(live)))
-            yield replies
+    def generate(
+        self, contexts: Sequence[Tokens], budget: int, pick: Picker = greedy
+    ) -> Iterator[dict[int, list[int]]]:
+        sizes, replies = self._sizes, dict[int, list[int]]()
+        waiting = self._packs([Question(context, ()) for context in contexts], sizes.generate_nodes)
+        packs: list[Pack] = []
+        while True:
+            needed = sum(len(pack.tokens) for pack in packs) + sum(budget - len(r) for r in replies.values())
+            if len(replies) < sizes.branches and needed * self._node_bytes < sizes.cache_bytes:
+                packs += self._more(waiting)
+            if not packs:
+                return
+            live = [(pack, index) for pack in packs for index in pack.ends]
+            logits = self._forward(packs, [(pack, pack.ends[index]) for pack, index in live])
+            steps = [(index, len(replies.setdefault(index, []))) for _, index in live]
+            finished = {}
+            for (pack, index), token in zip(live, pick(logits, steps), strict=True):
+                replies[index].append(token)
+                if token in self._stops or len(replies[index]) == budget:
+                    finished[index] = replies.pop(index)
+                    del pack.ends[index]
+                else:
+                    pack.grow(index, token)
+            packs = [pack for pack in packs if pack.ends]
+            if finished:
+                yield finished
 
-    def _packs(self, questions: Sequence[Question], size: int) -> Iterator[_Pack]:
-        """Each pack must be run before the next is asked for, which starts from what that left."""
-        pack = None
+    def _packs(self, questions: Sequence[Question], nodes: int) -> Iterator[Pack]:
+        """In sorted order, no earlier prompt shares more with a pack than the last of the pack before."""
+        before, pack = self._newest, None
         for index in sorted(range(len(questions)), key=lambda index: questions[index].context):
             context, options = questions[index]
-            # A prompt's last token is never taken from the cache, since its logits are needed.
-            pack = pack or _Pack(context[: shared_length(self._kept, context[:-1])])
-            pack.ends[index] = end = pack.path(context)[-1]
+            pack = pack or Pack(context, before)
+            pack.last = pack.path(context)
+            pack.ends[index] = pack.last[-1]
             for option in options:
-                pack.path(option[:-1], end)
-            if len(pack.tokens) - pack.cached >= size or len(pack.ends) == MAX_PROMPTS:
+                pack.path(option[:-1], pack.last[-1])
+            if len(pack.pending) >= nodes or len(pack.ends) >= self._sizes.pack_prompts:
                 yield pack
-                pack = None
+                before, pack = pack, None
         if pack:
             yield pack
 
-    def _prefill(self, pack: _Pack, wanted: list[int]) -> tuple[torch.Tensor, Any, torch.Tensor]:
-        """The wanted nodes' logits, the cache of all nodes, and the pack's ancestors."""
-        first, cache, seen = pack.cached, DynamicCache(), pack.ancestors()
-        for layer, (keys, values) in enumerate(self._kept_states if first else ()):
-            cache.update(keys[:, :, :first], values[:, :, :first], layer)
-        rows = [node - first for node in wanted]
-        logits = self._forward(pack.tokens[first:], pack.depths[first:], seen[first:], cache, rows)
+    def _more(self, waiting: Iterator[Pack]) -> list[Pack]:
+        """The next packs, up to what fills a pass."""
+        packs, nodes, prompts = [], 0, 0
+        while (
+            nodes < self._sizes.pass_nodes
+            and prompts < self._sizes.branches
+            and (pack := next(waiting, None))
+        ):
+            packs.append(pack)
+            nodes, prompts = nodes + len(pack.pending), prompts + len(pack.ends)
+        return packs
 
-        last = seen[next(reversed(pack.ends.values()))].nonzero()[:, 0].tolist()
-        self._kept = tuple(pack.tokens[node] for node in last)
-        self._kept_states = [(layer.keys[:, :, last], layer.values[:, :, last]) for layer in cache.layers]
-        return logits, cache, seen
-
-    def _forward(
-        self, tokens: list[int], depths: list[int], seen: torch.Tensor, cache: Any, wanted: Sequence[int]
-    ) -> torch.Tensor:
-        device, dtype = self._model.device, self._model.dtype
-        # The mask is additive: eager attention misreads a boolean one.
-        mask = torch.zeros(seen.shape, dtype=dtype).masked_fill_(~seen, torch.finfo(dtype).min)
-        with torch.no_grad():
+    def _forward(self, packs: list[Pack], wanted: list[tuple[Pack, int]]) -> torch.Tensor:
+        """Compute every pending node, and return the logits of those wanted."""
+        tokens: list[int] = []
+        depths: list[int] = []
+        shifts, places = {}, []
+        for pack in packs:
+            first = pack.pending.start
+            shifts[pack] = len(tokens) - first
+            places.append((pack, slice(len(tokens), len(tokens) + len(pack.pending))))
+            tokens += pack.tokens[first:]
+            depths += pack.depths[first:]
+            pack.start_pass()
+        device = self._model.device
+        with torch.inference_mode():
             logits: torch.Tensor = self._model(
                 input_ids=torch.tensor([tokens], device=device),
                 position_ids=torch.tensor([depths], device=device),
-                attention_mask=mask[None, None].to(device),
-                use_cache=True,
-                logits_to_keep=torch.tensor(wanted, device=device),
-                **{self._cache_argument: cache},
+                logits_to_keep=torch.tensor([shifts[pack] + node for pack, node in wanted]),
+                use_cache=False,
+                packs=places,
             ).logits
+        for pack in packs:
+            pack.end_pass()
+        self._newest = packs[-1]
         return logits[0].float()

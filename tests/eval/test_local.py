@@ -37,8 +37,7 @@ def replies_by_id(run):
 
 
 @pytest.mark.parametrize("limit", [3, pytest.param(20, marks=pytest.mark.slow)])
-def test_tree_scores_equal_a_plain_forward_pass(release, reference, tokenizer, tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(tree, "SCORE_NODES", 150)
+def test_tree_scores_equal_a_plain_forward_pass(release, reference, tokenizer, tmp_path, limit):
     run = evaluate(MODEL, release, out=tmp_path / "run", limit=limit, mode="choice", device="cpu")
     assert run.info["settings"]["engine"] == "prefix tree" and len(run.info["revision"]) == 40
     replies = replies_by_id(run)
@@ -72,7 +71,7 @@ def test_tree_scores_equal_a_plain_forward_pass(release, reference, tokenizer, t
 def test_tree_text_equals_greedy_generate(
     release, reference, tokenizer, tmp_path, monkeypatch, limit, budget, endings
 ):
-    monkeypatch.setattr(tree, "GENERATE_NODES", 250)
+    monkeypatch.setitem(tree.SIZES, "cpu", tree.Sizes(generate_nodes=150, pass_nodes=200))
     run = evaluate(MODEL, release, out=tmp_path / "run", limit=limit, max_new_tokens=budget, device="cpu")
     replies = replies_by_id(run)
     assert run.info["settings"]["engine"] == "prefix tree"
@@ -113,13 +112,13 @@ def save_tiny(folder, tokenizer, kind="mistral", **settings):
 @pytest.mark.parametrize("mode", ["generate", "choice"])
 def test_a_base_model_in_a_folder_runs_on_plain_batches(release, tokenizer, tmp_path, mode):
     tokenizer.chat_template = None
-    folder = save_tiny(tmp_path / "model", tokenizer, sliding_window=16)
+    folder = save_tiny(tmp_path / "model", tokenizer, "bloom")
     options = {"out": tmp_path / "run", "limit": 2, "mode": mode, "max_new_tokens": 3}
     run = evaluate(folder, release, **options)
     assert run.info["settings"]["engine"] == "plain batches"
     assert record(score(run), "deictic", "unparsed_rate")["n"] == 2
 
-    save_tiny(folder, tokenizer, sliding_window=16)
+    save_tiny(folder, tokenizer, "bloom")
     with pytest.raises(TimeprobeError, match="the model's revision"):
         evaluate(folder, release, **options)
 
