@@ -1,5 +1,7 @@
 """What makes a deadline's window open, for the generator, the checker and validation alike."""
 
+from fractions import Fraction
+
 from .jsonl import Row
 
 KINDS = (
@@ -15,7 +17,7 @@ MONTHS = (
 SECONDS = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86_400, "weeks": 604_800}
 
 
-def window(slack: float) -> str | None:
+def window(slack: int | Fraction) -> str | None:
     """From the deadline less the time elapsed and needed. English reads a tie both ways."""
     return None if slack == 0 else "open" if slack > 0 else "closed"
 

@@ -1,0 +1,217 @@
+"""`finetune`: LoRA on the worked `train` rows of `deadlines`, with the deadline paper's settings."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tqdm import tqdm
+
+from .core import jsonl
+from .core.errors import TimeprobeError, missing_extra
+from .core.files import PathLike, new_folder, require_free
+from .core.release import Release
+from .core.seeds import hash64, shuffled
+from .core.version import VERSION
+from .eval.models import Options, batched
+from .eval.prompt import Prompt
+from .eval.selection import Selection
+from .eval.settings import whole_number
+
+try:
+    import peft
+    import torch
+
+    from .eval.models.chat import ChatFormat
+    from .eval.models.checkpoint import Checkpoint, load_checkpoint
+except ImportError as error:
+    raise missing_extra("finetune", error) from None
+
+__all__ = ["finetune"]
+
+SUITE = "deadlines"
+RECORD = "training.json"
+IGNORED = -100  # The label of a token that has no loss.
+
+
+@dataclass(frozen=True)
+class Settings:
+    rank: int
+    alpha: int
+    learning_rate: float
+    epochs: int
+    batch_size: int
+    target_modules: tuple[str, ...]
+    seed: int
+
+    def __post_init__(self) -> None:
+        for name in ("rank", "alpha", "epochs", "batch_size"):
+            whole_number(f"--{name.replace('_', '-')}", getattr(self, name))
+        whole_number("--seed", self.seed, least=0)
+        if not 0 < self.learning_rate < math.inf:
+            raise TimeprobeError(f"--learning-rate must be above 0, not {self.learning_rate!r}.")
+
+
+class Example(NamedTuple):
+    prompt: tuple[int, ...]
+    solution: tuple[int, ...]
+
+
+def finetune(
+    model: PathLike,
+    release: Release | PathLike | None = None,
+    *,
+    out: PathLike,
+    split: str = "train",
+    limit: int | None = None,
+    rank: int = 16,
+    alpha: int = 32,
+    learning_rate: float = 2e-4,
+    epochs: int = 3,
+    batch_size: int = 4,
+    target_modules: Sequence[str] | str = ("q_proj", "k_proj", "v_proj", "o_proj"),
+    seed: int = 0,
+    quantize: str | None = None,
+    revision: str | None = None,
+    device: str | None = None,
+    dtype: str | None = None,
+    trust_remote_code: bool = False,
+) -> Path:
+    """Train an adapter into the new folder `out`, for `evaluate(adapter=out)`.
+
+    Its `training.json` has the settings and each epoch's loss.
+    """
+    require_free(Path(out))
+    targets = target_modules.replace(",", " ").split() if isinstance(target_modules, str) else target_modules
+    settings = Settings(rank, alpha, learning_rate, epochs, batch_size, tuple(targets), seed)
+    selection = Selection(release, SUITE, split, limit)
+    lessons = _lessons(selection)
+    form = None if quantize == "none" else quantize
+    options = Options("generate", revision, device, dtype, form, trust_remote_code=trust_remote_code)
+    # Loaded afresh: once an NF4 model has answered anything, LoRA on it silently learns nothing.
+    checkpoint = load_checkpoint(str(model), options)
+    chat = ChatFormat(checkpoint.tokenizer)
+    examples = [[_example(prompt, chat, checkpoint) for prompt in formats] for formats in lessons]
+    with new_folder(Path(out)) as draft:
+        tuned = _with_lora(checkpoint, str(model), settings)
+        losses = list(_train(tuned, examples, settings))
+        tuned.save_pretrained(draft, save_embedding_layers=False)
+        (draft / "README.md").unlink(missing_ok=True)  # peft's blank model card.
+        record = {
+            "model": str(model),
+            "revision": checkpoint.revision,
+            "release": {"version": selection.release.version, "hash": selection.release.hash},
+            "selection": {"split": split, "limit": limit, "rows": len(examples)},
+            "settings": asdict(settings) | checkpoint.settings,
+            "versions": {"timeprobe": VERSION} | {n: version(n) for n in (*checkpoint.libraries, "peft")},
+            "losses": losses,
+        }
+        (draft / RECORD).write_bytes(jsonl.document(record))
+    return Path(out)
+
+
+def _lessons(selection: Selection) -> list[list[Prompt]]:
+    """For each row, its prompts in every format, in the polarity that its solution answers."""
+    by_row: dict[str, list[Prompt]] = {}
+    for prompt in selection.prompts(SUITE):
+        row = prompt.row
+        polarity = row.get("polarity", "direct")
+        if "solution" not in row or (polarity == "opposite" and "opposite_question" not in row):
+            raise TimeprobeError(
+                f"{selection.release.path}: row {row['id']} has no worked solution to a question of its own. "
+                "Train on the train split."
+            )
+        if prompt.variant["polarity"] == polarity:
+            by_row.setdefault(row["id"], []).append(prompt)
+    return list(by_row.values())
+
+
+def _example(prompt: Prompt, chat: ChatFormat, checkpoint: Checkpoint) -> Example:
+    solution = "</think>\n\n" * chat.opens_trace + prompt.row["solution"]
+    example = Example(chat.context(prompt), chat.reply_tokens(solution, checkpoint.stops))
+    if (tokens := sum(map(len, example))) > checkpoint.positions:
+        raise TimeprobeError(
+            f"Row {prompt.row['id']} needs {tokens:,} tokens with its solution, "
+            f"but the model has room for {checkpoint.positions:,}."
+        )
+    return example
+
+
+def _with_lora(checkpoint: Checkpoint, name: str, settings: Settings) -> Any:
+    model = checkpoint.model
+    weighted = [
+        path for path, part in model.named_modules() if getattr(part, "weight", torch.ones(1)).ndim == 2
+    ]
+    # peft is content with one match, and would train a part of what was asked for.
+    absent = [t for t in settings.target_modules if not any(f".{p}".endswith(f".{t}") for p in weighted)]
+    if absent or not settings.target_modules:
+        found = ", ".join(dict.fromkeys(path.rpartition(".")[2] for path in weighted))
+        raise TimeprobeError(
+            f"{name} has no module {', '.join(absent) or 'without a name'}. "
+            f"Choose from its own with --target-modules: {found}."
+        )
+    if "quantize" in checkpoint.settings:
+        model = peft.prepare_model_for_kbit_training(model, use_gradient_checkpointing=False)
+    if model.device.type == "cuda" and model.supports_gradient_checkpointing:
+        model.gradient_checkpointing_enable({"use_reentrant": False})
+    torch.manual_seed(settings.seed)
+    config = peft.LoraConfig(
+        task_type="CAUSAL_LM",
+        r=settings.rank,
+        lora_alpha=settings.alpha,
+        target_modules=list(settings.target_modules),
+    )
+    try:
+        return peft.get_peft_model(model, config).train()
+    except ValueError as error:
+        raise TimeprobeError(f"LoRA cannot train these --target-modules of {name}: {error}") from None
+
+
+def _train(model: Any, examples: list[list[Example]], settings: Settings) -> Iterator[float]:
+    """Each epoch's mean loss. The paper names no optimiser, so this is the default of transformers' Trainer.
+
+    A row meets another format in each epoch.
+    """
+    weights = [weight for weight in model.parameters() if weight.requires_grad]
+    steps = settings.epochs * math.ceil(len(examples) / settings.batch_size)
+    optimiser = torch.optim.AdamW(weights, lr=settings.learning_rate, weight_decay=0.0)
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: 1 - step / steps)
+    with tqdm(desc="training", total=steps, unit=" steps") as bar:
+        for epoch in range(settings.epochs):
+            order, losses = shuffled(range(len(examples)), settings.seed, epoch), []
+            due = (examples[n][(hash64(settings.seed, n) + epoch) % len(examples[n])] for n in order)
+            for batch in batched(due, settings.batch_size):
+                loss = solution_loss(model, batch)
+                if loss.requires_grad:
+                    loss.backward()  # type: ignore[no-untyped-call]
+                norm = float(torch.nn.utils.clip_grad_norm_(weights, 1.0))
+                if not 0 < norm < math.inf:
+                    raise TimeprobeError(
+                        f"The gradient is {norm} at step {bar.n + 1}, so nothing can be learnt. "
+                        "Try --dtype float32, or a lower --learning-rate."
+                    )
+                optimiser.step()
+                schedule.step()
+                optimiser.zero_grad()
+                losses.append(loss.item())
+                bar.set_postfix(loss=f"{losses[-1]:.3f}", refresh=False)
+                bar.update()
+            yield math.fsum(losses) / len(losses)
+
+
+def solution_loss(model: Any, batch: list[Example]) -> torch.Tensor:
+    """Padding goes on the right, where no causal model can see it."""
+    width = max(sum(map(len, example)) for example in batch)
+    tokens, labels = (
+        torch.zeros(len(batch), width, dtype=torch.long),
+        torch.full((len(batch), width), IGNORED),
+    )
+    for row, (prompt, solution) in enumerate(batch):
+        tokens[row, : len(prompt) + len(solution)] = torch.tensor(prompt + solution)
+        labels[row, len(prompt) : len(prompt) + len(solution)] = torch.tensor(solution)
+    loss: torch.Tensor = model(
+        input_ids=tokens.to(model.device), labels=labels.to(model.device), use_cache=False
+    ).loss
+    return loss
