@@ -3,7 +3,6 @@
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
 from .options import selection
 from .scores import print_scores
@@ -37,16 +36,12 @@ def prompts(out: str, **options: Any) -> None:
 @click.option(
     "--name", help="What to call the model in scores. [default: the log's model, or the file's name]"
 )
-@click.pass_context
-def import_(context: click.Context, /, replies: tuple[str, ...], **options: Any) -> None:
+def import_(replies: tuple[str, ...], **options: Any) -> None:
     """Make a run of replies collected elsewhere, and print its scores.
 
     REPLIES is a JSONL file with a line of {"id", "text"} each, people's answers as CSV or TSV, or logs of
-    lm-eval or Inspect or their folder. Those logs name their own release, split and limit, and people's
-    answers are by default to the curated split.
+    lm-eval or Inspect or their folder. Those logs name their own release, split and limit.
     """
-    if context.get_parameter_source("split") is ParameterSource.DEFAULT:
-        del options["split"]  # Each kind of file has its own.
     if len(replies) == 1 and replies[0].lower().endswith((".csv", ".tsv")):
         from ..study.collected import import_answers
 
