@@ -1,0 +1,72 @@
+"""The client's side of the tests of hosted models."""
+
+import itertools
+import os
+import signal
+
+from servers.providers import KEY, rating
+from support import read_lines
+
+from timeprobe.eval import evaluate, evaluation, prompts
+from timeprobe.eval.models.hosted import batching, failures, ledger
+
+NOWHERE = "http://127.0.0.1:9"
+
+
+def set_up(monkeypatch):
+    """No waits, a made-up key, and no way to a real provider even without --base-url."""
+    for name in list(os.environ):
+        if name.startswith(("OPENAI_", "ANTHROPIC_")) or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    for provider in ("OPENAI", "ANTHROPIC"):
+        monkeypatch.setenv(f"{provider}_API_KEY", KEY)
+        monkeypatch.setenv(f"{provider}_BASE_URL", NOWHERE)
+    _hurry(monkeypatch.setattr)
+
+
+def _hurry(set_attribute):
+    set_attribute(failures, "BACKOFF_S", 0.001)
+    set_attribute(batching, "POLL_S", (0.001, 0.001))
+    set_attribute(batching, "SETTLE_S", 0)
+
+
+def answers(out):
+    return sorted((r["id"], r["text"]) for r in read_lines(out / "replies.jsonl") if "error" not in r)
+
+
+def right_answers(release, limit):
+    return sorted((prompt["id"], rating(prompt["messages"])) for prompt in prompts(release, limit=limit))
+
+
+def stored(out):
+    return "".join(path.read_text() for path in out.rglob("*") if path.is_file())
+
+
+def evaluate_until(step, size, model, release, options):
+    """Die by SIGKILL at the given step. One lies before and after every call, state change and saving."""
+    steps = itertools.count()
+
+    def tick():
+        if next(steps) == step:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    def watch(owner, name):
+        original = getattr(owner, name)
+
+        def watched(*args, **kwargs):
+            tick()
+            result = original(*args, **kwargs)
+            tick()
+            return result
+
+        setattr(owner, name, watched)
+
+    _hurry(setattr)
+    backend = type(evaluation.open_model(model, evaluation.Options("generate")))
+    backend.max_requests = size
+    batching.batched = lambda items, _, split=batching.batched: split(items, 1)
+    for name in ("prepare", "create", "ending", "answer"):
+        watch(backend, name)
+    for name in ("save", "close"):
+        watch(ledger.Batch, name)
+    evaluate(model, release, **options)
