@@ -40,10 +40,10 @@ def characters(fillers: Library) -> list[Character]:
 
 
 def worded(text: str, key: object = None) -> str:
-    """One wording, or with no key the first. Equal brackets choose alike, in both stories of a pair."""
+    """One wording, or with no key the first. Brackets that are equal but for numbers choose alike."""
 
     def choose(match: re.Match[str]) -> str:
         options = match[1].split("|")
-        return options[0 if key is None else hash64(key, match[1]) % len(options)]
+        return options[0 if key is None else hash64(key, re.sub(r"\d+", "", match[1])) % len(options)]
 
     return " ".join(WORDINGS.sub(choose, text).split())

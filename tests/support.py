@@ -20,6 +20,8 @@ SMALL = {
         "core_pairs_per_template": 1,
         "core_controls_per_illusion": 4,
     },
+    "deadlines": {"twins_per_template": 2, "core_twins_per_template": 1, "train_rows": 20},
+    "relations": {"rows_per_kind": 52, "core_rows_per_kind": 26},
     "events": {"count": 40, "pairs_per_relation": 3},
     "deictic": {"nows": 50},
     "sequential": {"core_rows": 300},

@@ -92,7 +92,7 @@ def _train(config: Config, context: Context, people: list[Character]) -> Iterato
     for scenario in shuffled(scenarios(context.templates, "train"), context.seed, name=lambda s: s.id):
         domains[scenario.setup.domain].append((scenario, _pairs(scenario, context.seed, people)))
     solution = context.templates.compiled(SOLUTION)
-    for number in range(config.train_rows // 2 if domains else 0):
+    for number in range(config.train_rows // 2):
         turn, domain = divmod(number, len(domains))
         own = domains[sorted(domains)[domain]]
         lap, place = divmod(turn, len(own))

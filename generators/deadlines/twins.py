@@ -10,8 +10,8 @@ from timeprobe.core.deadlines import SECONDS
 from .dice import Dice
 from .kinds import Amounts, Draft, Kind, Setup, Shown, Window
 
-# The time left, or overrun, as a share of the limit.
-MARGINS = {"near": (0.0, 0.1), "far": (0.25, 0.6)}
+# The time left, or overrun, as a share of the limit. Any wider, and one number would hint at the window.
+MARGINS = {"near": (0.0, 0.1), "far": (0.2, 0.4)}
 ATTEMPTS = 6000
 
 
@@ -77,11 +77,12 @@ def _twin(
 def _limits(setup: Setup, unit: str) -> list[int]:
     """The numbers that a rule might name, in seconds."""
     low, high = (number * SECONDS[setup.unit] // SECONDS[unit] for number in (setup.low, setup.high))
-    step = {"hours": 12, "days": 7}.get(unit, 15)
+    usual = {"hours": 12, "days": 7}.get(unit, 15)
 
     def is_round(number: int) -> bool:
-        grain = 1 if number <= 12 else 2 if number <= 20 else 5 if number <= 120 else 10
-        return number % grain == 0 or number % step == 0 or number in (15, low, high)
+        # With fives alone, 39 minutes gone would mean open and 41 closed, whatever the limit.
+        grains = (1,) if number <= 12 else (2, 3, 5) if number <= 60 else (5,) if number <= 120 else (10,)
+        return any(number % grain == 0 for grain in (*grains, usual))
 
     return [number * SECONDS[unit] for number in range(low, high + 1) if is_round(number)]
 

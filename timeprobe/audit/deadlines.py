@@ -24,7 +24,7 @@ def checks(release: Release, split: str, rows: list[Row]) -> Iterator[Finding]:
         yield Finding(
             "twins_unlike_in_words", {}, len(odd), len(twins), most=0, example=next(iter(odd), None)
         )
-    if split == "train":
+    if split == "train" and "core" in release.splits["deadlines"]:
         tested = {row["template_id"] for row in release.rows("deadlines", "core")}
         yield Finding(
             "rows_of_test_templates", {}, sum(r["template_id"] in tested for r in rows), len(rows), most=0
@@ -71,9 +71,10 @@ def _single_number(check: str, groups: list[list[Row]]) -> Iterator[Finding]:
                 points[name].append((value, _is_open(row), units[row.get("twin_id", row["id"])] % FOLDS))
         for name, some in points.items():
             scores[name] += _held_out(sorted(some))
-    if findings := {name: no_shortcut(check, some) for name, some in scores.items()}:
-        failing = [name for name, finding in findings.items() if finding.record()["ok"] is False]
-        best = max(failing or findings, key=lambda name: findings[name].value)
+    for some in scores.values():
+        some += [0.5] * (sum(map(len, groups)) - len(some))  # A row without that number is a guess.
+    if scores:
+        best = max(scores, key=lambda name: sum(scores[name]))
         yield no_shortcut(check, scores[best], example=best)
 
 

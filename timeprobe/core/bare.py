@@ -9,6 +9,7 @@ from . import jsonl, schemas
 from .errors import InvalidRelease, unknown
 from .files import bundled
 from .jsonl import Row
+from .labels import label_fault
 from .release import default_version, split_file
 from .templates import Templates
 
@@ -27,8 +28,8 @@ class BareFile:
             if suite not in schemas.suites():
                 raise InvalidRelease(str(unknown("suite", str(suite), schemas.suites(), where)))
             row = {field: value for field, value in given.items() if value is not None}
-            row |= {key: str(row[key]) for key in ("id", "template_id") if type(row.get(key)) is int}
-            if fault := schemas.fault(suite, row, bare=True):
+            row |= {key: str(row[key]) for key in ("id", "template_id", "twin_id") if type(row.get(key)) is int}
+            if fault := schemas.fault(suite, row, bare=True) or label_fault(row):
                 raise InvalidRelease(f"{where}: {fault}.")
             if row["id"] in seen:
                 raise InvalidRelease(f'{where}: the id "{row["id"]}" is used twice.')

@@ -8,6 +8,7 @@ from . import frames, jsonl, schemas
 from .errors import InvalidRelease, TimeprobeError
 from .files import PathLike
 from .jsonl import Row
+from .labels import label_fault
 from .loading import load
 from .progress import progress
 from .release import EVENTS, Release, prompt_file, split_file, templates_of
@@ -49,6 +50,8 @@ def check_stored(release: Release) -> None:
             if row["id"] in seen or rows_by_id.setdefault(row["id"], row) != row:
                 raise InvalidRelease(f'{where}: the id "{row["id"]}" is used twice.')
             seen.add(row["id"])
+            if fault := label_fault(row):
+                raise InvalidRelease(f"{where}: {fault}.")
             if frame and events:
                 _check_labels(row, frame, events, where)
     for suite in release.splits:
