@@ -1,91 +1,156 @@
-"""`deictic` in choice mode against lm-evaluation-harness: same model, prompts, dtype and threads.
+"""The local engine against lm-evaluation-harness: same model, prompts, dtype, device and threads.
 
-Start-up is left out, lm-eval gets its best batch size, and the two must agree.
+Start-up is left out, lm-eval gets its best batch size, and the two must agree. On a GPU, try
+`--device cuda --dtype bfloat16 --model NAME --scale 20`.
 """
 
+import argparse
 import sys
-import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from itertools import islice
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+import torch
 from lm_eval.api.instance import Instance
 from lm_eval.models.huggingface import HFLM
 from measure import machine, verdicts
 from scipy.special import log_softmax
 
+from timeprobe import load
 from timeprobe.eval.models import Options, Request, open_model
-from timeprobe.eval.prompt import RATING_GRID, Prompt
+from timeprobe.eval.models.chat import ChatFormat
+from timeprobe.eval.prompt import Prompt, labels
 from timeprobe.eval.selection import Selection
-from timeprobe.generators import generate
 
-MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-PROMPTS = 90
-BATCH_SIZES = (1, 4, 8, 16, 32)
+T = TypeVar("T")
+PEAK_SHARE = 0.7
 
 
-def ours(prompts: list[Prompt], warm_up: Prompt) -> tuple[float, Any]:
-    model = open_model(MODEL, Options("choice", device="cpu", dtype="float32"))
-    list(model.replies(iter([Request(warm_up, 0)])))
+class Work(NamedTuple):
+    suite: str
+    budget: int  # New tokens, or 0 for choice mode.
+    prompts: int
+    target: float
+
+    def __str__(self) -> str:
+        return f"{self.suite}, " + (f"generating up to {self.budget} tokens" if self.budget else "choice")
+
+
+WORKS = (
+    Work("illusions", 0, 96, 4),
+    Work("deadlines", 0, 96, 2),
+    Work("deictic", 0, 90, 20),
+    Work("deictic", 8, 128, 5),
+    Work("illusions", 64, 64, 1.5),
+)
+
+
+def timed(call: Callable[[], T]) -> tuple[float, T]:
     start = time.perf_counter()
-    batches = list(model.replies(Request(prompt, 0) for prompt in prompts))
-    seconds = time.perf_counter() - start
-    logprobs = {reply["id"]: list(reply["logprobs"].values()) for batch in batches for reply in batch}
-    return seconds, np.array([logprobs[prompt.id] for prompt in prompts])
+    result = call()
+    return time.perf_counter() - start, result
 
 
-def theirs(harness: Any, prompts: list[Prompt], batch_size: int) -> tuple[float, Any]:
+def ours(args: argparse.Namespace, work: Work, prompts: list[Prompt], warm_up: Prompt) -> tuple[float, Any]:
+    mode = "generate" if work.budget else "choice"
+    model = open_model(args.model, Options(mode, device=args.device, dtype=args.dtype))
+    list(model.replies(iter([Request(warm_up, 2)])))
+    seconds, batches = timed(lambda: list(model.replies(Request(prompt, work.budget) for prompt in prompts)))
+    replies = {reply["id"]: reply for batch in batches for reply in batch}
+    answers = [replies[prompt.id] for prompt in prompts]
+    return seconds, [reply["text"] if work.budget else list(reply["logprobs"].values()) for reply in answers]
+
+
+def theirs(harness: Any, work: Work, prompts: list[Prompt], batch_size: int) -> list[Any]:
     harness.batch_size_per_gpu = batch_size
-    start = time.perf_counter()
     contexts = [harness.apply_chat_template(prompt.messages) for prompt in prompts]
-    pairs = [(context, label) for context in contexts for label in RATING_GRID]
-    requests = [Instance("loglikelihood", {}, pair, index) for index, pair in enumerate(pairs)]
-    results = harness.loglikelihood(requests, disable_tqdm=True)
-    return time.perf_counter() - start, np.array([result[0] for result in results]).reshape(len(prompts), -1)
+    if work.budget:
+        settings = {"until": [], "max_gen_toks": work.budget, "do_sample": False}
+        asked = [Instance("generate_until", {}, (context, settings), n) for n, context in enumerate(contexts)]
+        return list(harness.generate_until(asked, disable_tqdm=True))
+    pairs = [
+        (c, label) for c, prompt in zip(contexts, prompts, strict=True) for label in labels(prompt.choices)
+    ]
+    asked = [Instance("loglikelihood", {}, pair, n) for n, pair in enumerate(pairs)]
+    results = iter(harness.loglikelihood(asked, disable_tqdm=True))
+    return [[next(results)[0] for _ in labels(prompt.choices)] for prompt in prompts]
+
+
+def their_best(harness: Any, work: Work, prompts: list[Prompt], scale: int) -> tuple[float, Any, int]:
+    """Generation is timed whole at each size. Choice mode is tried on about 40 sequences first."""
+    if work.budget:
+        sizes = [size * scale for size in (8, 16, 32, 64)]
+    else:
+        few = prompts[: (24 if prompts[0].choices else 4) * scale]
+        trials = {n * scale: 0.0 for n in (1, 4, 8, 16, 32)}
+        for size in trials:
+            trials[size] = timed(partial(theirs, harness, work, few, size))[0]
+        sizes = [min(trials, key=trials.__getitem__)]
+    runs = [(*timed(partial(theirs, harness, work, prompts, size)), size) for size in sizes]
+    return min(runs, key=lambda run: run[0])
+
+
+def matmul_peak(model: Any) -> float:
+    """Operations a second in the fastest of several large products."""
+    rates = []
+    for size in (1024, 2048) if model.device.type == "cpu" else (8192,):
+        a, b = torch.randn(2, size, size, device=model.device, dtype=model.dtype)
+        rates += [2 * size**3 / timed(lambda a=a, b=b: (a @ b)[0, 0].item())[0] for _ in range(10)]  # type: ignore[misc]
+    return max(rates)
+
+
+def least_operations(harness: Any, prompts: list[Prompt]) -> int:
+    """The weights' products alone: once for each distinct prefix, and the head's only where it is read."""
+    nodes: set[tuple[int, ...]] = set()
+    read: set[tuple[int, ...]] = set()
+    for context, options in map(ChatFormat(harness.tokenizer).question, prompts):
+        nodes |= {context[:end] for end in range(1, len(context))}
+        read |= {context + option[:end] for option in options for end in range(len(option))}
+    layers = harness.model.base_model.modules()
+    body = sum(layer.weight.numel() for layer in layers if isinstance(layer, torch.nn.Linear))
+    return int(2 * (body * len(nodes | read) + harness.model.lm_head.weight.numel() * len(read)))
 
 
 def main() -> int:
-    print(machine())
-    with tempfile.TemporaryDirectory() as scratch:
-        release = generate(
-            Path(scratch, "release"), suites=["deictic", "sequential"], config={"deictic": {"nows": 2}}
-        )
-        whole = Selection(release, "deictic", "core", None).prompts("deictic")
-        work = {
-            "core, in order": list(islice(whole, 2400, 2400 + PROMPTS)),
-            f"--limit {PROMPTS}": list(Selection(release, "deictic", "core", PROMPTS).prompts("deictic")),
-        }
-        # It shares only the opening of the chat with the prompts that are timed.
-        warm_up = next(Selection(release, "sequential", "core", 1).prompts("sequential"))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
+    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--dtype", default="float32")
+    parser.add_argument("--scale", type=int, default=1, help="times as many prompts, and as large batches")
+    args = parser.parse_args()
+    print(machine(), f"{torch.get_num_threads()} threads")
 
-    harness = HFLM(MODEL, device="cpu", dtype="float32")
-    theirs(harness, [warm_up], 1)
-    trials = {size: theirs(harness, work["core, in order"][:8], size)[0] for size in BATCH_SIZES}
-    best = min(trials, key=trials.__getitem__)
-    print("lm-eval on 8 prompts, by batch size:", ", ".join(f"{n}: {s:.1f} s" for n, s in trials.items()))
-
-    ratios, gaps = {}, []
-    for name, prompts in work.items():
-        (our_time, our_scores), (their_time, their_scores) = (
-            ours(prompts, warm_up),
-            theirs(harness, prompts, best),
-        )
-        ratios[name] = their_time / our_time
-        # lm-eval also scores the prompt's last line break with every label. Normalising cancels it.
-        gaps.append(np.abs(log_softmax(our_scores, axis=1) - log_softmax(their_scores, axis=1)).max())
+    # It shares only the opening of the chat with the prompts that are timed.
+    warm_up = next(Selection(load(), "sequential", "core", 1).prompts("sequential"))
+    harness = HFLM(args.model, device=args.device, dtype=args.dtype)
+    theirs(harness, WORKS[0], [warm_up], 1)
+    targets = {}
+    for work in WORKS:
+        whole = Selection(load(), work.suite, "core", None).prompts(work.suite)
+        prompts = list(islice(whole, 2400, 2400 + work.prompts * args.scale))
+        peak = matmul_peak(harness.model)
+        our_time, our_answers = ours(args, work, prompts, warm_up)
+        their_time, their_answers, size = their_best(harness, work, prompts, args.scale)
         print(
-            f"{name}: {len(prompts) / our_time:.2f} prompts a second against "
-            f"{len(prompts) / their_time:.2f}, {ratios[name]:.1f}x",
+            f"{work}: {len(prompts) / our_time:.2f} prompts a second against "
+            f"{len(prompts) / their_time:.2f} at batch size {size}",
             flush=True,
         )
-    return verdicts(
-        {
-            f"10x lm-eval on core: {ratios['core, in order']:.1f}x": ratios["core, in order"] >= 10,
-            f"log-probabilities agree within 1e-4: {max(gaps):.1e}": max(gaps) < 1e-4,
-        }
-    )
+        ratio, both = their_time / our_time, list(zip(our_answers, their_answers, strict=True))
+        targets[f"{work}: {ratio:.1f}x lm-eval, for {work.target}x"] = ratio >= work.target
+        if work.budget:
+            same = sum(a == b for a, b in both)
+            targets[f"{work}: {same} of {len(both)} texts are the same"] = same == len(both)
+            continue
+        # lm-eval also scores the prompt's last line break with every label. Normalising cancels it.
+        gap = max(np.abs(log_softmax(a) - log_softmax(b)).max() for a, b in both)
+        targets[f"{work}: log-probabilities differ by {gap:.1e}, for 1e-4"] = gap < 1e-4
+        share = least_operations(harness, prompts) / our_time / peak
+        targets[f"{work}: {share:.0%} of {peak / 1e9:.0f} GFLOPS, for {PEAK_SHARE:.0%}"] = share >= PEAK_SHARE
+    return verdicts(targets)
 
 
 if __name__ == "__main__":

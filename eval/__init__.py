@@ -1,5 +1,6 @@
 """Run a model on a release, or import replies made elsewhere, and score them."""
 
+from .checker import check_deadlines
 from .comparing import compare
 from .evaluation import evaluate
 from .importing import import_replies
@@ -10,6 +11,7 @@ from .selection import prompts, write_prompts
 
 __all__ = [
     "Run",
+    "check_deadlines",
     "compare",
     "evaluate",
     "import_replies",

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 
-from timeprobe.core.errors import unknown
+from timeprobe.core.errors import TimeprobeError, unknown
 from timeprobe.core.seeds import hash64
 
 from ..prompt import Prompt, labels
@@ -10,10 +10,20 @@ from ..replies import Reply
 from ..suites import suite_named
 from . import Options, Request, batched
 
+
+def _always_open(prompt: Prompt, allowed: tuple[str, ...]) -> str:
+    """A bias to act, whichever way the question is put."""
+    for label, meaning in (prompt.choices or {}).items():
+        if meaning == "open":
+            return label
+    raise TimeprobeError(f"baseline:open has no answer in {prompt.row['suite']}. Pass --suite deadlines.")
+
+
 STRATEGIES: dict[str, Callable[[Prompt, tuple[str, ...]], str]] = {
     "first": lambda prompt, allowed: allowed[0],
     "last": lambda prompt, allowed: allowed[-1],
     "random": lambda prompt, allowed: allowed[hash64("baseline", prompt.id) % len(allowed)],
+    "open": _always_open,
     "oracle": lambda prompt, allowed: suite_named(prompt.row["suite"]).oracle(prompt),
 }
 

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count, islice
+from operator import itemgetter
 
 from timeprobe.core.deadlines import POLARITIES, SECONDS, label, window
 from timeprobe.core.errors import TimeprobeError
@@ -41,8 +42,8 @@ def splits(config: Config, context: Context) -> dict[str, list[Row]]:
         rows = [row for pair in pairs for row, _ in pair]
         stored["full"] += rows
         stored["core"] += rows[: 2 * config.core_twins_per_template]
-    # By id, so that a row's place says nothing of its window.
-    return {split: sorted(rows, key=lambda row: row["id"]) for split, rows in stored.items() if rows}
+    # Twins lie together, for an engine to share their text, but in no telling order.
+    return {split: sorted(rows, key=itemgetter("twin_id", "id")) for split, rows in stored.items() if rows}
 
 
 def _pairs(scenario: Scenario, seed: int, people: list[Character]) -> Iterator[list[tuple[Row, Twin]]]:

@@ -81,7 +81,7 @@ def _limits(setup: Setup, unit: str) -> list[int]:
 
     def is_round(number: int) -> bool:
         # With fives alone, 39 minutes gone would mean open and 41 closed, whatever the limit.
-        grains = (1,) if number <= 12 else (2, 3, 5) if number <= 60 else (5,) if number <= 120 else (10,)
+        grains = (1,) if number <= 12 else (2, 5) if number <= 60 else (5,) if number <= 120 else (10,)
         return any(number % grain == 0 for grain in (*grains, usual))
 
     return [number * SECONDS[unit] for number in range(low, high + 1) if is_round(number)]
