@@ -1,0 +1,26 @@
+title: Curated against paraphrased
+intro: >-
+  Whether the generated illusions pairs give the same results as the curated ones. People and baselines are left
+  out.
+needs: two illusions runs with one name, release and mode, one of them with --split curated
+notes:
+  unpaired: "Without a counterpart of the same name, release and mode, or a further run of one name: {}."
+exhibits:
+  scatter:
+    title: Share choosing the experimental story, curated against paraphrased
+    caption: A point per model and illusion. On the diagonal the two agree.
+    alt: A scatter plot per perspective and protocol.
+  agreement:
+    title: Agreement between curated and paraphrased pairs
+    caption: >-
+      Correlations over the points of each model and illusion. These are not independent, so there is no
+      interval. A correlation needs three points, and some spread on both sides.
+  ranks:
+    title: Model ranks, curated against paraphrased
+    caption: A point per model. Rank 1 chooses the experimental story most often, and ties share their mean rank.
+    alt: A scatter plot of ranks per illusion and protocol.
+    needs: both kinds of run for three or more models
+  rank_agreement:
+    title: Agreement of model ranks
+    caption: Spearman's correlation between the models' ranks on curated and on paraphrased pairs.
+    needs: both kinds of run for three or more models

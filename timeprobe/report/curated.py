@@ -1,0 +1,84 @@
+"""Whether the paraphrased pairs tell the same story as the curated ones."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+import numpy as np
+from scipy import stats
+
+from ..core.illusions import ILLUSIONS, PERSPECTIVES
+from ..core.jsonl import Row
+from ..eval.suites.illusions import PROTOCOLS
+from .charts import Scatter
+from .entries import Entry, having, is_curated, kind, largest, namesakes, of
+from .exhibits import Exhibit, Table
+from .illusions import ASKED, CHOSEN, SUITES
+
+
+def exhibits(entries: Sequence[Entry]) -> Iterator[Exhibit]:
+    models = [entry for entry in of(entries, *SUITES) if kind(entry.run) == "model"]
+    twins = {
+        entry: twin
+        for entry in models
+        if not is_curated(entry.run)
+        for twin in largest(
+            other for other in models if is_curated(other.run) and namesakes(entry.run, other.run)
+        )
+    }
+    paired = {entry: twins[entry] for entry in largest(twins)}
+    points = [point for entry, twin in paired.items() for point in _points(entry, twin)]
+    notes = {"unpaired": [e.label for e in models if e not in paired and e not in paired.values()]}
+    axes = ("Curated pairs", "Paraphrased pairs")
+    yield Exhibit("scatter", points, Scatter(axes, ASKED, "curated", "illusion", 2), notes=notes)
+
+    agreement, ranks, rank_agreement = [], [], []
+    for protocol, perspective in product(PROTOCOLS, PERSPECTIVES):
+        asked = {"perspective": perspective, "protocol": protocol}
+        if own := having(points, **asked):
+            agreement.append(asked | {"points": len(own)} | _correlations(own))
+        for illusion in ILLUSIONS:
+            if len(cell := having(own, illusion=illusion)) > 2:
+                where = {"illusion": illusion} | asked
+                ranks += [
+                    {"model": row["model"]} | where | rank
+                    for row, rank in zip(cell, _ranks(cell), strict=True)
+                ]
+                rank_agreement.append(where | {"value": _correlations(cell)["spearman"], "models": len(cell)})
+    yield Exhibit("agreement", agreement, Table(column=None))
+    axes = ("Rank on curated pairs", "Rank on paraphrased pairs")
+    yield Exhibit(
+        "ranks", ranks, Scatter(axes, ("illusion", "protocol"), "curated", "perspective", 5, ranks=True)
+    )
+    yield Exhibit("rank_agreement", rank_agreement, Table(ASKED, "illusion"))
+
+
+def _points(paraphrased: Entry, curated: Entry) -> Iterator[Row]:
+    for row in paraphrased.rows(CHOSEN, "illusion", *ASKED):
+        for twin in curated.rows(CHOSEN, **{key: row[key] for key in ("illusion", *ASKED)}):
+            if row["value"] is not None and twin["value"] is not None:
+                yield row | {
+                    "curated": twin["value"],
+                    "curated_low": twin["low"],
+                    "curated_high": twin["high"],
+                }
+
+
+def _sides(points: list[Row]) -> list[list[float]]:
+    """Rounded, so that the order of a sum cannot break a tie."""
+    return [[round(point[key], 12) for point in points] for key in ("curated", "value")]
+
+
+def _correlations(points: list[Row]) -> dict[str, float | None]:
+    """With no p: points of one model are not independent."""
+    x, y = _sides(points)
+    if len(points) < 3 or not (np.ptp(x) and np.ptp(y)):
+        return {"pearson": None, "spearman": None}
+    return {
+        "pearson": float(stats.pearsonr(x, y).statistic),
+        "spearman": float(stats.spearmanr(x, y).statistic),
+    }
+
+
+def _ranks(points: list[Row]) -> list[Row]:
+    x, y = (stats.rankdata(np.negative(side)).tolist() for side in _sides(points))
+    return [{"curated": one, "value": other} for one, other in zip(x, y, strict=True)]

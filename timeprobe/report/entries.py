@@ -1,0 +1,122 @@
+"""What the report shows as one row: a run's part in one suite, under a label that tells it apart."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..core.jsonl import Row
+from ..eval import Run
+from ..eval.scoring import by_people
+
+KINDS = ("model", "people", "baseline")
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    run: Run
+    suite: str
+    label: str
+    records: list[Row]  # What `score` gives for the suite.
+    gathered: Mapping[str, Any]  # What each section took from the replies, by its name.
+
+    def rows(self, metric: str, *keys: str, **fixed: str) -> list[Row]:
+        """The metric's records that are sliced by just `keys` and `fixed`, flat and under this label."""
+        return [
+            {"model": self.label, "metric": metric, **record["slice"], **numbers(record)}
+            for record in self.records
+            if record["metric"] == metric
+            and record["slice"].keys() == {*keys, *fixed}
+            and record["slice"].items() >= fixed.items()
+        ]
+
+
+def numbers(record: Row) -> Row:
+    return {key: value for key, value in record.items() if key not in ("suite", "metric", "slice")}
+
+
+def of(entries: Iterable[Entry], *suites: str) -> list[Entry]:
+    return [entry for entry in entries if entry.suite in suites]
+
+
+def rows_of(entries: Iterable[Entry], metric: str, *keys: str, **fixed: str) -> list[Row]:
+    return [row for entry in entries for row in entry.rows(metric, *keys, **fixed)]
+
+
+def having(rows: Iterable[Row], **fields: object) -> list[Row]:
+    return [row for row in rows if row.items() >= fields.items()]
+
+
+def kind(run: Run) -> str:
+    if by_people(run):
+        return "people"
+    return "baseline" if run.info["model"].startswith("baseline:") else "model"
+
+
+def is_curated(run: Run) -> bool:
+    return bool(run.info["selection"]["split"] == "curated")
+
+
+def alike(one: Run, other: Run) -> bool:
+    """Whether a statistic may span two runs."""
+    return all(_FACETS[facet](one) == _FACETS[facet](other) for facet in ("mode", "release"))
+
+
+def namesakes(one: Run, other: Run) -> bool:
+    return one.info["name"] == other.info["name"] and alike(one, other)
+
+
+def release_name(run: Run) -> str:
+    """Two releases can share a version, so it is given with the hash."""
+    version, digest = run.info["release"]["version"], run.info["release"]["hash"][:8]
+    return str(version) if digest in version else f"{version} {digest}"
+
+
+_FACETS: dict[str, Callable[[Run], str]] = {
+    "mode": lambda run: run.info["settings"]["mode"],
+    "release": release_name,
+    "split": lambda run: run.info["selection"]["split"],
+    "limit": lambda run: f"limit {run.info['selection']['limit'] or 'none'}",
+}
+
+
+def labels(runs: Sequence[Run]) -> list[str]:
+    """Each run's name, followed by whatever tells it from a run of that name that it would overlap.
+
+    Runs that share a label have no suite in common, so no replies are ever pooled.
+    """
+    named: dict[str, list[Run]] = defaultdict(list)
+    for run in runs:
+        named[run.info["name"]].append(run)
+    found = [_label(run, _marks(run, named[run.info["name"]])) for run in runs]
+    taken = Counter((label, suite) for run, label in zip(runs, found, strict=True) for suite in _suites(run))
+    return [
+        f"{label} [{run.path}]" if any(taken[label, suite] > 1 for suite in _suites(run)) else label
+        for run, label in zip(runs, found, strict=True)
+    ]
+
+
+def _marks(run: Run, named: list[Run]) -> Iterator[str]:
+    rivals = [o for o in named if is_curated(o) == is_curated(run) and set(_suites(o)) & set(_suites(run))]
+    for facet, value in _FACETS.items():
+        differs = any(value(other) != value(run) for other in (named if facet == "mode" else rivals))
+        if differs or (facet == "split" and is_curated(run)):
+            yield value(run)
+
+
+def _label(run: Run, marks: Iterable[str]) -> str:
+    return f"{run.info['name']} ({text})" if (text := ", ".join(marks)) else str(run.info["name"])
+
+
+def _suites(run: Run) -> Collection[str]:
+    return list(run.info["prompts"])
+
+
+def largest(entries: Iterable[Entry]) -> list[Entry]:
+    """One entry per name: the one with the most prompts, or else the first."""
+    chosen: dict[str, Entry] = {}
+    for entry in entries:
+        best = chosen.setdefault(entry.run.info["name"], entry)
+        if entry.run.info["prompts"][entry.suite]["count"] > best.run.info["prompts"][best.suite]["count"]:
+            chosen[entry.run.info["name"]] = entry
+    return list(chosen.values())

@@ -1,0 +1,80 @@
+"""Rows as CSV and tables as LaTeX, in which a model's or user's text stays text."""
+
+import csv
+import io
+import re
+
+from ..core.jsonl import Row
+from .exhibits import Cell, distinct
+
+_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
+_LATEX = str.maketrans(
+    {special: f"\\{special}" for special in "&%$#_{}"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
+        "-": "-{}",  # Two would join into a dash.
+        "[": "{[}",  # After a line break, these two would be read as its options.
+        "*": "{*}",
+    }
+)
+_WIDE = 40  # Characters, past which a column wraps.
+
+
+def printable(text: str) -> str:
+    """On one line, without control characters."""
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+
+
+def as_csv(rows: list[Row]) -> str:
+    """A spreadsheet would run text that begins like a formula, so that gets an apostrophe first."""
+    text = io.StringIO()
+    writer = csv.DictWriter(text, distinct(key for row in rows for key in row))
+    writer.writeheader()
+    for row in rows:
+        writer.writerow(
+            {k: f"'{v}" if isinstance(v, str) and _FORMULA.match(v) else v for k, v in row.items()}
+        )
+    return text.getvalue()
+
+
+def as_latex(name: str, caption: str, header: list[str], lines: list[list[Cell]]) -> str:
+    """A float that shrinks to the line's width if it must. It needs booktabs and graphicx."""
+    widths = [max(len(cell.text) for cell in column) for column in zip(*lines, strict=True)]
+    return "\n".join(
+        [
+            r"% \usepackage{booktabs,graphicx}",
+            r"\begin{table}",
+            r"\centering",
+            rf"\caption{{{_escaped(caption)}}}",
+            rf"\label{{tab:{name}}}",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            rf"\begin{{tabular}}{{{''.join('p{17em}' if width > _WIDE else 'l' for width in widths)}}}",
+            r"\toprule",
+            " & ".join(_stacked(*re.findall(r"(\S.{0,11}(?!\S)|\S+)", title)) for title in header) + r" \\",
+            r"\midrule",
+            *(" & ".join(map(_cell, line)) + r" \\" for line in lines),
+            r"\bottomrule",
+            r"\end{tabular}}",
+            r"\end{table}",
+            "",
+        ]
+    )
+
+
+def _escaped(text: str) -> str:
+    escaped = printable(text).translate(_LATEX)
+    return re.sub(r"(?<![\w}])-\{\}(?=\d\.\d)|(?<=\{\[\})-\{\}(?=\d\.\d)", "$-$", escaped)
+
+
+def _cell(cell: Cell) -> str:
+    return _stacked(cell.text, cell.below) if cell.below else _escaped(cell.text)
+
+
+def _stacked(*lines: str) -> str:
+    return r"\begin{tabular}[t]{@{}l@{}}" + r"\\".join(map(_escaped, lines)) + r"\end{tabular}"

@@ -1,0 +1,173 @@
+"""Illusions: which story is chosen, per model and over models, and what else could explain the choice."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from functools import partial
+from itertools import product
+
+from ..core.illusions import ILLUSIONS, LENGTHS, PERSPECTIVES, SUBTYPES
+from ..core.jsonl import Row
+from ..eval.scoring import Read
+from ..eval.statistics import Estimate
+from ..eval.statistics.counts import Counts, paired
+from ..eval.statistics.paired import benjamini_hochberg
+from ..eval.suites import Answered
+from ..eval.suites.illusions import PROTOCOLS, SIDES, SLICINGS, clusters
+from .charts import Dots, Heat, Shares, Slopes
+from .entries import Entry, having, is_curated, kind, largest, of, release_name, rows_of
+from .exhibits import Exhibit, Table, distinct
+from .pooling import mean_over_models
+
+SUITES = ("illusions",)
+CHOSEN = "p_experimental"
+AXIS = "Share choosing the experimental story"
+ASKED = ("perspective", "protocol")
+REPLIES = (*SIDES, *PROTOCOLS["4way"].values(), "unparsed")
+LEVELS = {"illusion": ILLUSIONS, "subtype": tuple(SUBTYPES)}
+
+
+@dataclass(frozen=True)
+class Gathered:
+    chosen: Counts  # What `p_experimental` is made of, by template.
+    shares: list[Row]
+
+
+def gather(suite: str, reads: Iterator[Read]) -> Gathered:
+    chosen, shares = Counts(), Counts((*ILLUSIONS, *PERSPECTIVES))
+    orders: dict[tuple[str, ...], list[list[object]]] = defaultdict(list)
+    for item, given in (Answered.of(item, answers) for item, _, answers in reads):
+        row, asked = item.row, {key: item.variant[key] for key in ASKED}
+        if row.get("condition", "main") != "main" or not given:
+            continue
+        template, meanings = clusters(row)[0], [answer.value or "unparsed" for answer in given]
+        for reply in (*SIDES, *PROTOCOLS[asked["protocol"]].values(), "unparsed"):
+            where = {"illusion": row["illusion"], **asked}
+            shares.add(reply, where, template, meanings.count(reply) / len(meanings))
+        pair = orders[row["id"], *asked.values()]
+        pair.append([meaning for meaning in meanings if meaning != "unparsed"])
+        if len(pair) == 2 and all(pair):
+            for parsed, level in product(pair, LEVELS):
+                first, second = (parsed.count(side) / len(parsed) for side in SIDES)
+                chosen.add(CHOSEN, {level: row[level], **asked}, template, first, first + second)
+    return Gathered(
+        chosen, [where | {"reply": reply} | asdict(share) for reply, where, share in shares.scores()]
+    )
+
+
+def exhibits(entries: Sequence[Entry]) -> Iterator[Exhibit]:
+    everyone = of(entries, *SUITES)
+    paraphrased = {entry.run.info["name"] for entry in everyone if not is_curated(entry.run)}
+    own = [e for e in everyone if not is_curated(e.run) or e.run.info["name"] not in paraphrased]
+    models = _averaged(own)
+    notes = _notes(own, models)
+    means = {level: list(_means(models, level)) for level in LEVELS}
+    by_illusion = rows_of(own, CHOSEN, "illusion", *ASKED)
+    dots = partial(Dots, series="perspective", order=PERSPECTIVES)
+
+    bars = dots(AXIS, ("protocol",), y="illusion", reference=0.5, bars=True)
+    yield Exhibit("over_models", means["illusion"], bars, notes=notes)
+    for protocol in PROTOCOLS:
+        rows = having(by_illusion, protocol=protocol)
+        yield Exhibit("per_model", rows, dots(AXIS, ("illusion",), reference=0.5, bars=True), (protocol,))
+    for protocol in PROTOCOLS:
+        rows = having(by_illusion + means["illusion"], protocol=protocol)
+        yield Exhibit("values", rows, Table(("model", "perspective"), "illusion"), (protocol,))
+
+    lines = rows_of([entry for entry in own if kind(entry.run) == "model"], CHOSEN, "illusion", *ASKED)
+    lines = sorted(lines + means["illusion"], key=lambda row: row["protocol"])
+    bold = tuple(distinct(row["model"] for row in means["illusion"] or lines)[:4])
+    yield Exhibit(
+        "perspectives", lines, Slopes(AXIS, ("illusion", "protocol"), "perspective", PERSPECTIVES, bold)
+    )
+    shift = Dots(
+        "Reader minus character", ("illusion",), "protocol", tuple(PROTOCOLS), limits=(-1, 1), reference=0
+    )
+    yield Exhibit("perspective_shift", [row for entry in own for row in _shifts(entry)], shift)
+
+    for protocol in PROTOCOLS:
+        rows = having(rows_of(own, CHOSEN, "subtype", *ASKED) + means["subtype"], protocol=protocol)
+        heat = Heat(AXIS, ("perspective",), "subtype", "model", LEVELS["subtype"])
+        yield Exhibit("subtypes", rows, heat, (protocol,))
+    for protocol in PROTOCOLS:
+        rows = having((row for entry in own for row in _shares(entry)), protocol=protocol)
+        rows.sort(key=lambda row: row["perspective"])
+        shares = Shares("Share of replies", ("illusion", "perspective"), "reply", REPLIES)
+        yield Exhibit("replies", rows, shares, (protocol,))
+    for protocol in PROTOCOLS:
+        rows = rows_of(own, CHOSEN, "illusion", "length", "perspective", protocol=protocol)
+        rows.sort(key=lambda row: row["perspective"])
+        lengths = Dots(AXIS, ("illusion", "perspective"), "length", LENGTHS, reference=0.5)
+        yield Exhibit("lengths", rows, lengths, (protocol,))
+    bias = dots("Position bias", ("protocol",), limits=(-1, 1), reference=0)
+    yield Exhibit("position_bias", rows_of(own, "position_bias", *ASKED), bias)
+    controls = dots(AXIS, ("condition", "protocol"), reference=0.5)
+    yield Exhibit("controls", rows_of(own, CHOSEN, "condition", *ASKED), controls)
+    yield Exhibit("length_filter", list(_filtered(everyone)), Table(column=None))
+
+
+def _averaged(entries: Sequence[Entry]) -> list[Entry]:
+    """The most models that share a release and are all curated or all not, each name once."""
+    groups: dict[tuple[str, bool], list[Entry]] = defaultdict(list)
+    for entry in entries:
+        if kind(entry.run) == "model":
+            groups[entry.run.info["release"]["hash"], is_curated(entry.run)].append(entry)
+    models = max(map(largest, groups.values()), key=len, default=[])
+    return models if len(models) > 1 else []
+
+
+def _notes(entries: Sequence[Entry], models: Sequence[Entry]) -> dict[str, list[str]]:
+    modes = distinct(entry.run.info["settings"]["mode"] for entry in models)
+    return {
+        "averaged": [entry.label for entry in models],
+        "left_out": [entry.label for entry in entries if models and entry not in models],
+        "modes": modes if len(modes) > 1 else [],
+    }
+
+
+def _means(models: Sequence[Entry], level: str) -> Iterator[Row]:
+    for protocol in PROTOCOLS if models else ():
+        rows = []
+        for value, perspective in product(LEVELS[level], PERSPECTIVES):
+            where = {level: value, "perspective": perspective, "protocol": protocol}
+            ratios = [entry.gathered[__name__].chosen.ratio(CHOSEN, where) for entry in models]
+            decided = [ratio for ratio in ratios if any(trials for _, trials in ratio.values())]
+            mean = mean_over_models(decided) if len(decided) > 1 else Estimate()
+            names = {"model": "Mean over models", "metric": CHOSEN}
+            rows.append(names | where | asdict(mean) | {"models": len(decided)})
+        qs = benjamini_hochberg([row["p"] for row in rows], SLICINGS[(level,)] or 0)
+        yield from (row | {"q": q} for row, q in zip(rows, qs, strict=True))
+
+
+def _shifts(entry: Entry) -> Iterator[Row]:
+    """People see each pair from one perspective, so theirs would not be a paired difference."""
+    chosen = entry.gathered[__name__].chosen
+    for row in (
+        entry.rows(CHOSEN, "illusion", "protocol", perspective="reader")
+        if kind(entry.run) != "people"
+        else ()
+    ):
+        where = [
+            {"illusion": row["illusion"], "perspective": p, "protocol": row["protocol"]} for p in PERSPECTIVES
+        ]
+        character, reader = (chosen.ratio(CHOSEN, one) for one in where)
+        yield {key: row[key] for key in ("model", "illusion", "protocol")} | asdict(paired(reader, character))
+
+
+def _shares(entry: Entry) -> list[Row]:
+    """Not of people, who cannot leave a reply unparsed and whose rate has an estimator of its own."""
+    shares = entry.gathered[__name__].shares if kind(entry.run) != "people" else []
+    return [{"model": entry.label} | row for row in shares]
+
+
+def _filtered(entries: Sequence[Entry]) -> Iterator[Row]:
+    notes = {
+        release_name(e.run): n for e in entries if (n := e.run.info["release"].get("notes", {}).get(e.suite))
+    }
+    for release, counts in notes.items():
+        drawn, kept = counts.get("drawn", {}), counts.get("kept", {})
+        lines = [(SUBTYPES[name], name, drawn[name], kept.get(name, 0)) for name in SUBTYPES if name in drawn]
+        for line in (*lines, ("all", "all", sum(drawn.values()), sum(kept.values()))):
+            yield {"release": release} | dict(
+                zip(("illusion", "subtype", "before", "after"), line, strict=True)
+            )

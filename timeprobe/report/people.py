@@ -1,0 +1,58 @@
+"""People: beside models on the same pairs, their position bias, and who they were."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from ..core import jsonl
+from ..core.errors import TimeprobeError
+from ..core.illusions import PERSPECTIVES
+from ..core.jsonl import Row
+from ..eval.scoring import Read
+from ..study.people import AGE_BANDS, EDUCATION, PARTICIPANTS
+from .charts import Dots
+from .entries import Entry, is_curated, kind, of, rows_of
+from .exhibits import Exhibit, ordered
+from .illusions import AXIS, CHOSEN
+
+SUITES = ("illusions",)
+QUESTIONS = {"age_band": tuple(AGE_BANDS.values()), "education": EDUCATION}
+UNKNOWN = "not given"
+
+
+def gather(suite: str, reads: Iterator[Read]) -> set[str]:
+    """Who answered at all: someone who left at the consent page is no participant."""
+    return {reply["participant"] for _, replies, _ in reads for reply in replies if "participant" in reply}
+
+
+def exhibits(entries: Sequence[Entry]) -> Iterator[Exhibit]:
+    people = [entry for entry in of(entries, *SUITES) if kind(entry.run) == "people"]
+    pairs = {(entry.run.info["release"]["hash"], is_curated(entry.run)) for entry in people}
+    models = [
+        entry
+        for entry in of(entries, *SUITES)
+        if kind(entry.run) == "model" and (entry.run.info["release"]["hash"], is_curated(entry.run)) in pairs
+    ]
+    rows = rows_of(people + models, CHOSEN, "illusion", "perspective", protocol="2way")
+    yield Exhibit(
+        "choices", rows, Dots(AXIS, ("illusion",), "perspective", PERSPECTIVES, reference=0.5, bars=True)
+    )
+    rows = rows_of(people, "position_bias", "illusion", "perspective", protocol="2way")
+    bias = Dots("Position bias", ("model",), "perspective", PERSPECTIVES, "illusion", (-1, 1), 0, across=3)
+    yield Exhibit("position_bias", rows, bias)
+    counts = Dots(
+        "Participants", ("model", "question"), y="answer", limits=None, across=2, bars=True, shared=False
+    )
+    yield Exhibit("demographics", [row for entry in people for row in _demographics(entry)], counts)
+
+
+def _demographics(entry: Entry) -> Iterator[Row]:
+    path = entry.run.path / PARTICIPANTS
+    told: dict[object, Row] = {}
+    for person in jsonl.read(path) if path.is_file() else ():
+        if not isinstance(person, dict) or not isinstance(person.get("participant"), str):
+            raise TimeprobeError(f"{path}: every line needs a participant.")
+        told[person["participant"]] = person
+    for question, offered in QUESTIONS.items() if told else ():
+        counts = Counter(str(told.get(who, {}).get(question) or UNKNOWN) for who in entry.gathered[__name__])
+        for answer in ordered(sorted(counts, key=lambda answer: (answer == UNKNOWN, answer)), offered):
+            yield {"model": entry.label, "question": question, "answer": answer, "value": counts[answer]}
