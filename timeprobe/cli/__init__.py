@@ -13,7 +13,7 @@ import click
 
 from ..core.errors import TimeprobeError, one_line
 from ..core.version import VERSION
-from . import evaluate, finetune, prompts, releases, report, scores, study
+from . import evaluate, extract, finetune, prompts, releases, report, scores, study
 
 
 class BadInput(click.ClickException):
@@ -52,6 +52,6 @@ def main() -> None:
     """Generate, freeze and score a benchmark of how language models understand time."""
 
 
-for module in (releases, prompts, evaluate, scores, report, finetune, study):
+for module in (extract, releases, prompts, evaluate, scores, report, finetune, study):
     for command in module.COMMANDS:
         main.add_command(command)

@@ -1,0 +1,1 @@
+"""Fresh events from Wikidata's query service, or from any SPARQL endpoint that holds its RDF."""

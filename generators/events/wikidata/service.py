@@ -1,0 +1,154 @@
+"""A SPARQL endpoint, asked politely. It gives all of a query's rows, or an exception."""
+
+import ipaddress
+import logging
+import time
+from contextlib import suppress
+from email.utils import mktime_tz, parsedate_tz
+from http.client import HTTPException
+from urllib.error import HTTPError, URLError
+from urllib.parse import SplitResult, urlsplit
+
+import orjson
+
+from timeprobe.core.errors import TimeprobeError, missing_extra, one_line
+from timeprobe.core.version import VERSION
+
+log = logging.getLogger(__name__)
+
+Binding = dict[str, str]
+
+TIMEOUT_S = 90  # Wikidata itself gives up after 60.
+_PAUSES_S = (1, 2, 4, 8, 16, 32)
+_UNSTATED_WAIT_S, _LONGEST_WAIT_S = 60, 3600
+
+
+class TooSlow(Exception):
+    """The query timed out, or its reply was cut off. A smaller one may do."""
+
+
+class Unfinished(TimeprobeError):
+    """The service gave out. The same command goes on later."""
+
+    def __init__(self, endpoint: str, cause: object) -> None:
+        super().__init__(f"{endpoint} {cause}. Run the same command later to go on from here.")
+
+
+class _Unavailable(Exception):
+    """The same query may work after a wait."""
+
+    def __init__(self, cause: str, wait_s: float = 0) -> None:
+        super().__init__(cause)
+        self.wait_s = wait_s
+
+
+class Service:
+    def __init__(self, endpoint: str, contact: str | None) -> None:
+        try:
+            from SPARQLWrapper import JSON, POST, SPARQLWrapper
+        except ImportError as error:
+            raise missing_extra("wikidata", error) from None
+        self.endpoint = endpoint
+        self._has_answered = False
+        self._client = SPARQLWrapper(endpoint, returnFormat=JSON, agent=user_agent(endpoint, contact))
+        self._client.setMethod(POST)  # A cache could hand back a GET's cut-off reply.
+        self._client.setOnlyConneg(True)
+        self._client.setTimeout(TIMEOUT_S)
+
+    def rows(self, query: str) -> list[Binding]:
+        """The query must end its results with a row that binds `last`."""
+        self._client.setQuery(query)
+        pauses = iter(_PAUSES_S)
+        while True:
+            try:
+                return self._rows(self._body())
+            except _Unavailable as error:
+                if error.wait_s > _LONGEST_WAIT_S:
+                    raise Unfinished(self.endpoint, f"asks for a wait of {error.wait_s:,.0f} s") from None
+                if (pause := next(pauses, None)) is None:
+                    raise Unfinished(self.endpoint, f"{error}, after {len(_PAUSES_S)} retries") from None
+                wait_s = max(error.wait_s, pause)
+                log.warning(f"{self.endpoint} {error}. Waiting {wait_s:.0f} s.")
+                time.sleep(wait_s)
+
+    def _body(self) -> bytes:
+        from SPARQLWrapper.SPARQLExceptions import SPARQLWrapperException
+
+        try:
+            with self._client.query().response as response:
+                return response.read()
+        except SPARQLWrapperException as error:  # Raised for a few statuses, while handling the HTTPError.
+            assert isinstance(error.__context__, HTTPError)
+            raise self._for_status(error.__context__) from None
+        except HTTPError as error:
+            raise self._for_status(error) from None
+        except URLError as error:
+            raise self._trouble(f"cannot be reached ({one_line(error.reason)})") from None
+        except (HTTPException, OSError) as error:
+            raise TooSlow(one_line(error) or "no reply") from None
+
+    def _for_status(self, error: HTTPError) -> Exception:
+        error.close()
+        cause, asked = f"answers {error.code} {error.reason}", error.headers.get("Retry-After")
+        if error.code == 429 or (error.code >= 500 and asked):
+            return _Unavailable(cause, _seconds(asked or ""))
+        if error.code == 503:
+            return _Unavailable(cause)
+        if error.code >= 500 or error.code == 408:
+            return TooSlow(cause)
+        return TimeprobeError(f"{self.endpoint} {cause}. Check --endpoint and --contact.")
+
+    def _rows(self, body: bytes) -> list[Binding]:
+        if body.lstrip()[:1] not in (b"{", b""):
+            raise _Unavailable("answers with a page that is not SPARQL results")
+        try:
+            found = orjson.loads(body)["results"]["bindings"]
+            *rows, last = ({name: str(term["value"]) for name, term in row.items()} for row in found)
+        except (ValueError, LookupError, TypeError, AttributeError):
+            last = {}
+        if "last" not in last:
+            raise TooSlow("the reply is cut off")
+        self._has_answered = True
+        return rows
+
+    def _trouble(self, cause: str) -> Exception:
+        """An endpoint that has never answered is more likely mistyped than down."""
+        if self._has_answered:
+            return _Unavailable(cause)
+        return TimeprobeError(f"{self.endpoint} {cause}. Check --endpoint and the network.")
+
+
+def _seconds(retry_after: str) -> float:
+    """Retry-After is a number of seconds or a date."""
+    with suppress(ValueError):
+        return int(retry_after)
+    when = parsedate_tz(retry_after)
+    return mktime_tz(when) - time.time() if when else _UNSTATED_WAIT_S
+
+
+def user_agent(endpoint: str, contact: str | None) -> str:
+    """Wikimedia blocks clients that give no way to reach their operator."""
+    contact = " ".join((contact or "").split())
+    if not (contact.isascii() and contact.isprintable()):
+        raise TimeprobeError("--contact goes into an HTTP header, so write it in plain ASCII.")
+    if not (_is_loopback(_address(endpoint)) or contact):
+        raise TimeprobeError(
+            f"{endpoint} must be told how to reach you. Pass --contact with your email address or "
+            "web page, or set TIMEPROBE_CONTACT."
+        )
+    return f"timeprobe/{VERSION} {f'({contact}) ' if contact else ''}SPARQLWrapper"
+
+
+def _address(endpoint: str) -> SplitResult:
+    with suppress(ValueError):
+        address = urlsplit(endpoint)
+        is_plain = endpoint.isascii() and endpoint.isprintable() and " " not in endpoint
+        if is_plain and address.scheme in ("http", "https") and address.hostname and address.port != 0:
+            return address
+    raise TimeprobeError(f'--endpoint must be an http or https URL, not "{one_line(endpoint)}".')
+
+
+def _is_loopback(address: SplitResult) -> bool:
+    with suppress(ValueError):
+        return ipaddress.ip_address(address.hostname or "").is_loopback
+    return address.hostname == "localhost"
