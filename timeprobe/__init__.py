@@ -1,10 +1,22 @@
 """Generate, freeze and score a benchmark of how language models understand time."""
 
 from .core.errors import InvalidRelease, TimeprobeError
+from .core.hub.exporting import export
+from .core.hub.transfers import download, publish
 from .core.loading import load
 from .core.release import Release
 from .core.validation import validate
 from .core.version import VERSION
 
-__all__ = ["InvalidRelease", "Release", "TimeprobeError", "__version__", "load", "validate"]
+__all__ = [
+    "InvalidRelease",
+    "Release",
+    "TimeprobeError",
+    "__version__",
+    "download",
+    "export",
+    "load",
+    "publish",
+    "validate",
+]
 __version__ = VERSION

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from ..core.errors import InvalidRelease, one_line
+from .hub import download, export, publish
 
 
 @click.command()
@@ -85,4 +86,4 @@ def preview(**options: Any) -> None:
             click.echo(f"Warning: {template_id}: {line}", err=True)
 
 
-COMMANDS = (generate, validate, audit, preview)
+COMMANDS = (generate, validate, audit, preview, export, publish, download)

@@ -5,13 +5,19 @@ from pathlib import Path
 from .bare import BareFile
 from .errors import TimeprobeError
 from .files import PathLike, bundled
+from .hub.cache import PREFIX, cached
 from .release import MANIFEST, Folder, Release
 
 
 def load(release: Release | PathLike | None = None) -> Release:
-    """Open a release folder, a bundled version (by default the newest) or a bare JSONL file of rows."""
+    """Open a release folder, a bundled version, `hf:REPO_ID[@VERSION]` or a bare JSONL file of rows.
+
+    The default is the newest bundled version.
+    """
     if isinstance(release, Release):
         return release
+    if str(release).startswith(PREFIX):
+        return Release(cached(str(release).removeprefix(PREFIX)))
     versions = {file.parent.name: file.parent for file in bundled("releases").glob(f"*/{MANIFEST}")}
     if release is None:
         if not versions:

@@ -1,14 +1,16 @@
 """A release: rows and prompt templates, pinned by the hashes in its manifest."""
 
+import gzip
 import hashlib
+import io
 import json
+import zlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import IO, TYPE_CHECKING, Any, Protocol, cast
 
 from . import frames, jsonl, schemas
 from .errors import InvalidRelease, TimeprobeError, missing_extra, unknown
-from .files import sha256
 from .jsonl import Row
 from .templates import Templates
 from .version import FORMAT
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 
 MANIFEST = "manifest.json"
 EVENTS = "events.jsonl"
+GZIP = ".gz"  # A stored file may be gzipped, under its name and this. Its hash is of the plain bytes.
 REMEDY = "Download or generate the release again."
 
 
@@ -36,6 +39,11 @@ def split_file(suite: str, split: str) -> str:
 
 def prompt_file(suite: str) -> str:
     return f"prompts/{suite}.jinja"
+
+
+def schema_of(name: str) -> str:
+    """The schema of a file's rows."""
+    return "event" if name == EVENTS else name.partition("/")[0]
 
 
 def read_versioned(path: Path, schema: str) -> dict[str, Any]:
@@ -92,19 +100,26 @@ class Folder:
         ):
             raise InvalidRelease(f"{self.path / MANIFEST}: {name} cannot be derived. {REMEDY}")
 
+    def _located(self, name: str) -> Path:
+        plain, zipped = self.path / name, self.path / (name + GZIP)
+        return zipped if zipped.exists() and not plain.exists() else plain
+
     def _verified(self, name: str) -> Path:
-        path = self.path / name
+        path = self._located(name)
         if not path.resolve().is_relative_to(self.path.resolve()):
             raise InvalidRelease(f"{path} leads outside the release's folder.")
         if not path.is_file():
             raise InvalidRelease(f"{path} is missing. {REMEDY}")
-        if sha256(path) != self._files[name]["sha256"]:
+        if _plain_hash(path) != self._files[name]["sha256"]:
             raise InvalidRelease(f"{path} was edited or damaged: its hash is not the manifest's. {REMEDY}")
         return path
 
+    def open(self, name: str) -> IO[bytes]:
+        """The plain bytes of a stored file, once they are verified."""
+        return _open_plain(self._verified(name))
+
     def rows(self, name: str) -> Iterator[Row]:
-        entry = self._files[name]
-        schema = "event" if name == EVENTS else name.partition("/")[0]
+        entry, schema = self._files[name], schema_of(name)
         rows = self._derived(name, schema) if entry.get("derived") else self._stored(name, schema)
         count = 0
         for count, row in enumerate(rows, 1):
@@ -119,12 +134,15 @@ class Folder:
     def _stored(self, name: str, schema: str) -> Iterator[Row]:
         if schema != "event" and schema not in schemas.suites():
             raise TimeprobeError(f"{self.path}: this timeprobe does not know the suite {schema}. Upgrade it.")
-        path = self._verified(name)
+        path = self._located(name)
         try:
-            for number, row in jsonl.numbered(path):
-                if fault := schemas.fault(schema, row):
-                    raise TimeprobeError(f"{path}, line {number}: {fault}.")
-                yield row
+            with self.open(name) as file:
+                for number, text in enumerate(file, 1):
+                    if text.strip():
+                        row = jsonl.parse(text, path, number)
+                        if fault := schemas.fault(schema, row):
+                            raise TimeprobeError(f"{path}, line {number}: {fault}.")
+                        yield row
         except TimeprobeError as error:
             raise InvalidRelease(str(error)) from None
 
@@ -139,10 +157,31 @@ class Folder:
                 f"{self.path / name}, derived from the events and the manifest's configuration, "
                 f"does not have the manifest's hash. {REMEDY}"
             )
+        if self._located(name).exists():  # An export has it written out, for readers without this package.
+            self._verified(name)
 
     def templates(self) -> Templates:
-        names = [name for name in self._files if name.startswith("prompts/")]
-        return Templates({name: self._verified(name).read_text("utf-8") for name in names}, self.path)
+        sources = {}
+        for name in self._files:
+            if name.startswith("prompts/"):
+                with io.TextIOWrapper(self.open(name), "utf-8") as file:
+                    sources[name] = file.read()
+        return Templates(sources, self.path)
+
+
+def _open_plain(path: Path) -> IO[bytes]:
+    return cast(IO[bytes], gzip.open(path)) if path.suffix == GZIP else path.open("rb")
+
+
+def _plain_hash(path: Path) -> str | None:
+    digest = hashlib.sha256()
+    try:
+        with _open_plain(path) as file:
+            while block := file.read(1 << 20):
+                digest.update(block)
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        return None
+    return digest.hexdigest()
 
 
 class Release:
