@@ -182,7 +182,7 @@ def _plan(
 
     backend: Model
     if is_dry and module == "local":
-        backend = Dry.unloaded(str(model))
+        backend = Dry.unloaded(str(model), options.adapter)
     elif cluster is not None and not is_dry:
         from .models.cluster import open_cluster
 

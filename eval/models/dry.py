@@ -44,10 +44,10 @@ class Dry:
         self.prompts = self.prompt_tokens = self.max_completion_tokens = self.sent = 0
 
     @classmethod
-    def unloaded(cls, name: str) -> "Dry":
+    def unloaded(cls, name: str, adapter: str | None) -> "Dry":
         """In place of a local model, whose revision and settings stay unknown."""
-        name = str(Path(name)) if Path(name).exists() else name
-        dry = cls(name, name, {})
+        source = str(Path(name)) if Path(name).exists() else name
+        dry = cls(source + (f"+{Path(adapter).resolve().name}" if adapter else ""), source, {})
         dry.is_unloaded = True
         return dry
 

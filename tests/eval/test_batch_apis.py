@@ -6,7 +6,7 @@ from itertools import count
 import pytest
 from servers.clients import answers, evaluate_until, right_answers, set_up, stored
 from servers.providers import DROP, KEY, AnthropicBatches, OpenAIBatches, error, rating
-from support import cli, read_lines
+from support import cli, read_lines, write_lines
 
 from timeprobe.eval import evaluate, prompts
 from timeprobe.eval.models.hosted import batching
@@ -162,6 +162,30 @@ def test_a_batch_that_shows_late_in_the_list_is_not_sent_again(server, finish, m
     assert sizes(server) == [12]
 
 
+def test_an_error_page_is_not_taken_for_an_empty_list(server, finish):
+    def create(go):
+        server.faults["listing"] = [lambda go: {"error": "Oops."}] * 4
+        return go() and DROP
+
+    server.faults["create"] = [create]
+    finish()
+    assert sizes(server) == [12]
+
+
+def test_a_batch_behind_the_checker_is_collected_by_a_later_command(server, tmp_path, out):
+    rows = [
+        {"id": f"{n}", "suite": "deadlines", "template_id": "t", "scenario": f"Day {n}.", "question": "Open?"}
+        | {"window": "open"}
+        for n in range(2)
+    ]
+    release = write_lines(tmp_path / "rows.jsonl", rows)
+    same = [server.model, "--release", release, "--out", out, "--base-url", server.url, "--checker"]
+    server.faults["poll"] = [lambda go: error(503, "Down.")] * 6
+    stopped(cli("eval", *same))
+    assert "Prompts to send:   0" in cli("eval", *same, "--dry-run").stdout
+    assert cli("eval", *same).exit_code == 0 and sizes(server) == [len(answers(out))]
+
+
 @only_anthropic
 @pytest.mark.parametrize("started", [True, False])
 def test_other_peoples_batches_of_the_same_size_are_never_taken_for_ours(server, finish, release, started):
@@ -236,7 +260,9 @@ def test_thinking_is_kept_apart_from_the_text(finish, out):
 
 def test_a_kill_at_any_step_loses_nothing_and_pays_once(server, release, tmp_path):
     processes = multiprocessing.get_context("forkserver")
-    processes.set_forkserver_preload(["openai.resources", "anthropic.resources", "timeprobe.eval"])
+    processes.set_forkserver_preload(
+        ["openai.resources", "anthropic.resources", "httpcore2", "pytest", "timeprobe.cli", "timeprobe.eval"]
+    )
     right, server.polls = right_answers(release, 2), 0
     for step in count():
         server.paid.clear()

@@ -20,7 +20,8 @@ from timeprobe import TimeprobeError
 from timeprobe.eval import evaluate, prompts, score, text_function
 from timeprobe.eval.evaluation import dry_run
 from timeprobe.eval.models import Options
-from timeprobe.eval.models.hosted import failures
+from timeprobe.eval.models.hosted import endpoint, failures
+from timeprobe.eval.models.hosted.base import Hosted
 from timeprobe.eval.models.hosted.endpoint import Endpoint
 
 
@@ -162,8 +163,6 @@ def test_a_server_that_is_not_there_costs_one_prompts_retries(server, run, out):
 
 def test_ctrl_c_keeps_every_reply_that_has_arrived(server, run, release, out, monkeypatch):
     """The signal comes at the worst time: with replies taken from their threads and not yet saved."""
-    from timeprobe.eval.models.hosted.base import Hosted
-
     answer, hang, taken = Hosted.answer, threading.Event(), []
 
     def interrupted(self, *args):
@@ -318,7 +317,7 @@ def test_a_server_of_ones_own_needs_no_key_and_a_short_key_changes_no_reply(serv
 
 
 def test_the_providers_own_address_needs_a_key(server, run, monkeypatch):
-    monkeypatch.setitem(sys.modules[Endpoint.__module__]._SDKS, "openai", ("OpenAI", server.url))
+    monkeypatch.setitem(endpoint._SDKS, "openai", ("OpenAI", server.url))
     monkeypatch.delenv("OPENAI_API_KEY")
     assert "Set OPENAI_API_KEY" in last_line(run(), 2) and not server.calls
 
@@ -363,11 +362,11 @@ def test_a_dry_run_needs_no_sdk_and_counts_only_what_is_left(server, run, releas
 
 @pytest.fixture
 def real_server(monkeypatch, tmp_path):
-    set_up(monkeypatch)
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import snapshot_download
 
-    for name in ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"):
-        hf_hub_download(MODEL, name)
+    snapshot_download(MODEL, allow_patterns=["*config.json", "tokenizer.json", "model.safetensors"])
+    set_up(monkeypatch)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = f"serve {MODEL} --host 127.0.0.1 --port {port} --device cpu --dtype float32"

@@ -3,6 +3,7 @@
 import itertools
 import os
 import signal
+from pathlib import Path
 
 from servers.providers import KEY, rating
 from support import read_lines
@@ -21,6 +22,9 @@ def set_up(monkeypatch):
     for provider in ("OPENAI", "ANTHROPIC"):
         monkeypatch.setenv(f"{provider}_API_KEY", KEY)
         monkeypatch.setenv(f"{provider}_BASE_URL", NOWHERE)
+    # Loading the certificates is most of a client's cost, and these servers speak plain HTTP.
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", str(Path(__file__).parent))
     _hurry(monkeypatch.setattr)
 
 

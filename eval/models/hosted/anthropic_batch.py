@@ -7,7 +7,7 @@ from typing import Any
 from timeprobe.core.errors import TimeprobeError
 
 from .. import Options, Request
-from .batching import Batched, Ending, id_of
+from .batching import Batched, Ending, id_of, listed
 from .completions import Completion, anthropic_completion
 from .failures import Failure
 from .ledger import Batch
@@ -44,7 +44,7 @@ class AnthropicBatch(Batched):
 
     def prepare(self, rows: list[dict[str, Any]]) -> dict[str, Any] | None:
         """The newest batch so far. Ours will be newer by the provider's clock, which may not be ours."""
-        newest = self.client.messages.batches.list(limit=1).data
+        newest = listed(self.client.messages.batches.list(limit=1)).data
         return {"id": newest[0].id, "at": newest[0].created_at.timestamp()} if newest else None
 
     def create(self, batch: Batch, rows: list[dict[str, Any]]) -> str:
@@ -56,7 +56,7 @@ class AnthropicBatch(Batched):
         Only a `custom_id` proves it ours, and those show once it has ended. So such a batch is waited for.
         """
         undecided = False
-        for other in self.client.messages.batches.list(limit=100):  # Newest first.
+        for other in listed(self.client.messages.batches.list(limit=100)):  # Newest first.
             if batch.clue and other.created_at.timestamp() < batch.clue["at"]:
                 break
             size = sum(getattr(other.request_counts, kind) for kind in _KINDS)
@@ -71,7 +71,10 @@ class AnthropicBatch(Batched):
 
     def _first_custom_id(self, batch_id: str) -> str:
         with self.client.messages.batches.with_streaming_response.results(batch_id) as response:
-            return str(json.loads(next(response.iter_lines(), ""))["custom_id"])
+            first = json.loads(next(response.iter_lines(), ""))
+        if "custom_id" not in first:
+            raise Failure.of(first)
+        return str(first["custom_id"])
 
     def ending(self, batch_id: str) -> Ending | None:
         batch = self.client.messages.batches.retrieve(batch_id)

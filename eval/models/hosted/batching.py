@@ -48,6 +48,13 @@ def id_of(reply: Any) -> str:
     return found
 
 
+def listed(page: Any) -> Any:
+    """An error page must not pass for an empty list, or a batch would be sent twice."""
+    if not isinstance(getattr(page, "data", None), list):
+        raise Failure("The reply holds no list of batches.")
+    return page
+
+
 class Batched(Hosted):
     """What a provider must supply."""
 
@@ -121,7 +128,9 @@ class _Queue:
         """Nothing more is sent while the fate of a batch is unknown."""
         while len(self._under_way()) < self._width and all(batch.id for batch in self._under_way()):
             tag = secrets.token_hex(8)
-            requests, rows, size = {}, [], 100
+            requests: dict[str, Request] = {}
+            rows: list[dict[str, Any]] = []
+            size = 100  # For what encloses the rows.
             while len(rows) < self._size and (request := self._next()):
                 row = self._api.row(f"{tag}-{key_of(request)}", request)
                 size += len(json.dumps(row)) + 2  # With spaces and escapes, so at least what an SDK sends.

@@ -87,7 +87,7 @@ class Endpoint:
     def hide(self, text: str, *, even_short: bool = False) -> str:
         """Local servers get keys such as "1" or "no", and hiding those in a reply would change the answer."""
         for secret in sorted(self._secrets - {""}, key=len, reverse=True):
-            if len(secret) >= 8:
+            if len(secret) >= (16 if secret.isalpha() else 8):
                 text = text.replace(secret, HIDDEN)
             elif even_short:
                 text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", HIDDEN, text)

@@ -6,7 +6,7 @@ from typing import Any
 from timeprobe.core import jsonl
 
 from .. import Request
-from .batching import Batched, Ending, id_of
+from .batching import Batched, Ending, id_of, listed
 from .completions import Completion, openai_completion
 from .failures import Failure
 from .ledger import Batch
@@ -38,8 +38,8 @@ class OpenAIBatch(Batched):
 
     def find(self, batch: Batch) -> str | bool:
         """Each batch has an input file of its own."""
-        listed = self.client.batches.list(limit=100)
-        return next((str(other.id) for other in listed if other.input_file_id == batch.clue), False)
+        others = listed(self.client.batches.list(limit=100))
+        return next((str(other.id) for other in others if other.input_file_id == batch.clue), False)
 
     def ending(self, batch_id: str) -> Ending | None:
         batch = self.client.batches.retrieve(batch_id)
