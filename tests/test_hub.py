@@ -5,11 +5,13 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import yaml
 from servers.hub import TOKEN, Hub
-from support import FRAMES, SMALL, cli, error_of, process, read_lines, write_lines
+from support import FRAMES, SMALL, cli, error_of, process, write_lines
 
 from timeprobe import InvalidRelease, export, load, validate
 from timeprobe.core.hub import exporting
@@ -23,6 +25,14 @@ import datasets
 folder, *names = sys.argv[1:]
 configs = {config: datasets.load_dataset(folder, config) for config in {name.split("/")[0] for name in names}}
 print(json.dumps({name: configs[name.split("/")[0]][name.split("/")[1]].to_list() for name in names}))
+"""
+RUN_COMMANDS = """
+import json, os, sys
+from support import cli
+for line in sys.stdin:
+    os.environ["HF_TOKEN"], *args = json.loads(line)
+    result = cli(*args)
+    print(json.dumps([result.exit_code, result.stdout, result.stderr]), flush=True)
 """
 
 
@@ -66,16 +76,31 @@ def exported(whole, tmp_path_factory):
     return export(whole, tmp_path_factory.mktemp("exported") / "export").path
 
 
-@pytest.fixture
-def hub():
-    server = Hub()
-    yield server
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    """A Hub, and one process that runs commands against it, since starting the client is slow."""
+    server, home = Hub(), tmp_path_factory.mktemp("client") / "home"
+    env = environment(home, server.url, PYTHONPATH=str(Path(__file__).parent))
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    with subprocess.Popen([sys.executable, "-c", RUN_COMMANDS], env=env, **pipes) as worker:
+        yield SimpleNamespace(server=server, home=home, worker=worker)
     server.stop()
 
 
 @pytest.fixture
-def run(hub, tmp_path):
-    return lambda *args, **more: process(*args, env=environment(tmp_path / "home", hub.url, **more))
+def hub(client):
+    shutil.rmtree(client.home, ignore_errors=True)
+    client.server.clear()
+    return client.server
+
+
+@pytest.fixture
+def run(client, hub):
+    def run(*args, token=TOKEN):
+        print(json.dumps([token, *map(str, args)]), file=client.worker.stdin)
+        return subprocess.CompletedProcess(args, *json.loads(client.worker.stdout.readline()))
+
+    return run
 
 
 def test_an_export_is_the_same_release_with_every_split_written_out(whole, exported):
@@ -169,7 +194,9 @@ def test_gzipped_files_are_read_and_verified(release, tmp_path, monkeypatch):
         (zipped.path / name).write_bytes(good)
 
 
-def test_a_release_comes_back_byte_for_byte_and_then_works_offline(whole, exported, hub, run, tmp_path):
+def test_a_release_comes_back_byte_for_byte_and_then_works_offline(
+    whole, exported, client, hub, run, tmp_path
+):
     source = shutil.copytree(whole.path, tmp_path / "source")
     (source / ".env").write_text("private")
     assert "hf:lab/time@1.0.0" in run("publish", source, "lab/time").stdout
@@ -184,12 +211,14 @@ def test_a_release_comes_back_byte_for_byte_and_then_works_offline(whole, export
     assert contents(tmp_path / "back") == contents(whole.path)
     assert not any(method == "GET" and ".parquet" in path for method, path in hub.requests)
 
-    hub.stop()
-    selection = ("--release", "hf:lab/time@1.0.0", "--suite", "deictic", "--limit", 4)
-    assert run("prompts", tmp_path / "p.jsonl", *selection).returncode == 0
-    assert len(read_lines(tmp_path / "p.jsonl")) == 4
-    assert run("show", *selection, HF_HUB_OFFLINE="1").returncode == 0
-    assert "not cached" in failure(run("validate", "hf:lab/time@2.0.0", HF_HUB_OFFLINE="1"))
+    unreachable, offline = (
+        environment(client.home, NOWHERE),
+        environment(client.home, NOWHERE, HF_HUB_OFFLINE="1"),
+    )
+    show = ("show", "--suite", "deictic", "--limit", 4, "--release")
+    for env in (unreachable, offline):
+        assert process(*show, "hf:lab/time@1.0.0", env=env).stdout.count("[user]") == 4
+    assert "not cached" in failure(process(*show, "hf:lab/time@2.0.0", env=offline))
 
 
 def test_a_tag_never_moves_and_a_new_version_replaces_only_the_last_one_s_files(release, hub, run, tmp_path):
@@ -217,7 +246,7 @@ def test_publish_sends_nothing_that_is_invalid_unauthorised_or_in_the_way(releas
     manifest["config"]["deictic"]["nows"] -= 1
     (copy / "manifest.json").write_text(json.dumps(manifest))
     assert "deictic/full.jsonl" in failure(run("publish", copy, "lab/time"))
-    assert "hf auth login" in failure(run("publish", release.path, "lab/time", HF_TOKEN="hf_wrong"))
+    assert "hf auth login" in failure(run("publish", release.path, "lab/time", token="hf_wrong"))
     assert "OWNER/NAME" in failure(run("publish", release.path, "time"))
     assert not hub.repos and not hub.objects
     other = hub.add("lab/other", {"README.md": b"Another dataset."})
@@ -225,7 +254,7 @@ def test_publish_sends_nothing_that_is_invalid_unauthorised_or_in_the_way(releas
     assert len(other.commits) == 1
 
 
-def test_damage_on_the_hub_is_refused_and_damage_in_the_cache_is_mended(release, hub, run, tmp_path):
+def test_damage_on_the_hub_is_refused_and_damage_in_the_cache_is_mended(release, client, hub, run, tmp_path):
     files, out = contents(release.path), tmp_path / "out"
     hub.add("lab/bad", files | {"events.jsonl": files["events.jsonl"].replace(b"1", b"2", 1)})
     assert "hf:lab/bad/events.jsonl was edited" in failure(run("download", "lab/bad", out))
@@ -233,7 +262,7 @@ def test_damage_on_the_hub_is_refused_and_damage_in_the_cache_is_mended(release,
 
     hub.add("lab/good", files)
     assert run("validate", "hf:lab/good").returncode == 0
-    (cached,) = (tmp_path / "home").rglob("events.jsonl")
+    (cached,) = client.home.rglob("events.jsonl")
     cached.write_text("")
     assert run("download", "lab/good", out).returncode == 0 and contents(out) == files
 

@@ -19,11 +19,12 @@ def rate_difference(first: tuple[Floats, Ints], second: tuple[Floats, Ints]) -> 
     if any((clusters[:, 0] != clusters[:, 1]).any() for _, clusters in (first, second)):
         return mean(*first).minus(mean(*second)).estimate((-1, 1), test=True)
     size = 1 + max(int(clusters.max(initial=0)) for _, clusters in (first, second))
-    one, other = (
-        (np.bincount(clusters[:, 0], shares, size), np.bincount(clusters[:, 0], None, size).astype(float))
-        for shares, clusters in (first, second)
-    )
-    return difference(one, other)
+
+    def counts(shares: Floats, clusters: Ints) -> tuple[Floats, Floats]:
+        successes, trials = (np.bincount(clusters[:, 0], weights, size) for weights in (shares, None))
+        return successes.astype(float), trials.astype(float)
+
+    return difference(counts(*first), counts(*second))
 
 
 def mcnemar(one_way: int, other_way: int) -> float:

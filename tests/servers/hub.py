@@ -70,9 +70,12 @@ class Hub(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
+        self.clear()
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def clear(self):
         self.repos, self.objects, self.parts, self.requests = {}, {}, {}, []
         self.failing = None  # A part of the paths that get a 400.
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def stop(self):
         self.shutdown()
