@@ -72,7 +72,7 @@ def comparison_tables(a: Record, b: Record, records: Sequence[Record]) -> str:
 def _run(info: Record) -> str:
     selection, settings = info["selection"], info["settings"]
     limit = f", limit {selection['limit']:,}" if selection["limit"] else ""
-    how = "people" if settings.get("people") else f"{settings['mode']} mode"
+    how = "answered by people" if settings.get("people") else f"{settings['mode']} mode"
     return f"{info['name']}, {how}, release {info['release']['version']}, split {selection['split']}{limit}"
 
 

@@ -88,7 +88,7 @@ def test_a_study_that_nobody_has_joined_has_no_scores_and_nothing_missing(pairs,
     )
     (run.path / "replies.jsonl").write_text("")
     assert {(r["value"], r["complete"]) for r in score(run.path)} == {(None, True)}
-    assert ", people, " in cli("score", run.path).stdout
+    assert ", answered by people, " in cli("score", run.path).stdout
 
 
 def test_unequal_orders_do_not_turn_a_position_bias_into_an_illusion(pairs, tmp_path):
