@@ -64,7 +64,7 @@ def _logs_in(path: Path) -> list[Log]:
     if re.match(r"\s*\[", opening):
         return [Log(path, "import", "record", enumerate(document(path), 1))]
     # A brace on a line of its own opens one indented document.
-    first = document(path) if re.match(r"\s*\{\s*\n", opening) else next(lines(path), (1, None))[1]
+    first: Any = document(path) if re.match(r"\s*\{\s*\n", opening) else next(lines(path), (1, None))[1]
     if lm_eval_log.is_sample(first):
         return [lm_eval_log.read(path, first)]
     if inspect_log.is_log(first):

@@ -56,7 +56,7 @@ def reply_of(output: Row, max_tokens: int | None) -> Reply:
 
 def read_archive(path: Path) -> Log:
     """An `.eval` file is a zip of JSON files. One whose writer was killed has only its opening header."""
-    header = next(_members(path, "header.json"), None) or next(_members(path, "_journal/start.json"), {})
+    header: Row = next(_members(path, "header.json"), None) or next(_members(path, "_journal/start.json"), {})
     return read(path, header, _members(path, "samples/"))
 
 

@@ -1,33 +1,16 @@
-"""A random Llama whose replies depend on the prompt, and can be read as answers."""
+"""Tiny random models in a folder, with a real chat tokenizer."""
 
 import torch
-from tokenizers import Tokenizer, models, pre_tokenizers
-from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
-
-from timeprobe.eval.prompt import labels
-
-CHAT = "{% for m in messages %}{{ m.role }} {{ m.content }} {% endfor %}assistant"
+from support import MODEL
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
 
-def save_tiny(folder, prompts, seed=0, chat=True):
-    """Its tokens are the prompts' words. It says only labels and blank lines, and often stops."""
-    said = ["</s>", "\n\n", *sorted({label for prompt in prompts for label in labels(prompt["choices"])})]
-    heard = {word for prompt in prompts for turn in prompt["messages"] for word in turn["content"].split()}
-    words = [*said, "<unk>", *sorted({*heard, "user", "assistant", "Answer:"} - set(said))]
-    core = Tokenizer(models.WordLevel({word: n for n, word in enumerate(words)}, unk_token="<unk>"))
-    core.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
-    tokenizer = PreTrainedTokenizerFast(tokenizer_object=core, eos_token="</s>", unk_token="<unk>")
-    tokenizer.add_tokens(["\n\n"])
-    tokenizer.chat_template = CHAT if chat else None
-    tokenizer.save_pretrained(folder)
-
+def save_tiny(folder, kind="llama", tokenizer=None, seed=0, **settings):
+    tokenizer = tokenizer or AutoTokenizer.from_pretrained(MODEL)
+    sizes = {"hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
+    ids = {"vocab_size": len(tokenizer), "eos_token_id": tokenizer.eos_token_id, "pad_token_id": None}
     torch.manual_seed(seed)
-    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
-    config = LlamaConfig(vocab_size=len(words), eos_token_id=0, initializer_range=0.3, **sizes)
-    model = LlamaForCausalLM(config)
-    with torch.no_grad():
-        model.lm_head.weight[len(said) :] = 0
-        model.lm_head.weight[:2] *= 3
-    model.generation_config.repetition_penalty = 1.5  # As some checkpoints have. No run may use it.
-    model.save_pretrained(folder)
-    return str(folder)
+    config = AutoConfig.for_model(kind, num_key_value_heads=2, **sizes | ids | settings)
+    AutoModelForCausalLM.from_config(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder

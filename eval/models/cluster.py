@@ -26,7 +26,7 @@ from ..replies import Reply
 from . import Model, Options, Request, Unfinished, batched, open_model
 
 try:
-    import cloudpickle
+    import cloudpickle  # type: ignore[import-untyped]
     import distributed
 except ImportError as error:
     raise missing_extra("cluster", error) from None
@@ -163,8 +163,9 @@ class Cluster:
         dask_log = logging.getLogger("distributed.client")
         was_disabled, dask_log.disabled = dask_log.disabled, True
         where = f"The cluster at {self._address}"
+        connect: Any = distributed.Client
         try:
-            with distributed.Client(self._address, timeout=CONNECT_S, set_as_default=False) as client:
+            with connect(self._address, timeout=CONNECT_S, set_as_default=False) as client:
                 yield client
         except TimeprobeError:
             raise

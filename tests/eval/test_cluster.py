@@ -97,6 +97,13 @@ def test_log_probabilities_and_settings_equal_a_single_process_s(address, releas
     }
 
 
+def test_sampled_draws_equal_a_single_process_s(address, release, tiny, tmp_path):
+    sampling = {"limit": 10, "max_new_tokens": 3, "temperature": 2.0, "draws": 3}
+    alone = evaluate(tiny, release, out=tmp_path / "alone", **sampling)
+    spread = evaluate(tiny, release, out=tmp_path / "spread", cluster=address, **sampling)
+    assert replies(spread) == replies(alone) and len(replies(alone)) == 60
+
+
 def test_workers_with_different_checkpoints_are_refused(address, on_workers, release, tiny, tmp_path):
     """Each worker has its own folder of that name, and the client has none."""
     shutil.copytree(tiny, tmp_path / "0" / "model")

@@ -34,6 +34,7 @@ class Task(ConfigurableTask):  # type: ignore[misc]
         )
         self._prompts = {prompt.id: prompt for prompt in self._exam.prompts}
         self._generates = config["output_type"] == "generate_until"
+        self._opens_trace = False
         self._figures: dict[str, float | None] = {}
         ours = {
             "test_split": "test",
@@ -79,9 +80,16 @@ class Task(ConfigurableTask):  # type: ignore[misc]
     ) -> Any:
         system = [{"role": "system", "content": system_instruction}] if system_instruction else []
         chat = system + self._prompts[doc["id"]].messages
-        if chat_template:
-            return chat_template(chat, add_generation_prompt=True)
-        return "\n\n".join(message["content"] for message in chat) + BASE_MODEL_CUE
+        if not chat_template:
+            return "\n\n".join(message["content"] for message in chat) + BASE_MODEL_CUE
+        context = chat_template(chat, add_generation_prompt=True)
+        self._opens_trace = str(context).rstrip().endswith("<think>")
+        if self._opens_trace and not self._generates:
+            raise TimeprobeError(
+                f"{self.config.task} would look for the answer where this model opens a reasoning trace. "
+                "Use the task that generates, or enable_thinking=False in --model_args."
+            )
+        return context
 
     def apply_filters(self) -> None:
         for request in self.instances:
@@ -120,8 +128,8 @@ class Task(ConfigurableTask):  # type: ignore[misc]
         tokens = self._tokenizer.encode(text, add_special_tokens=False)
         if len(tokens) < self.config.generation_kwargs["max_gen_toks"]:
             return reply | {"finish_reason": "stop"}
-        in_trace = str(self.instances[0].args[0]).rstrip().endswith("<think>")  # The template opened one.
-        return reply | {"text": "<think>" * in_trace + text, "finish_reason": "length"}
+        # With its opening tag back, a trace that was cut cannot be read as the answer.
+        return reply | {"text": "<think>" * self._opens_trace + text, "finish_reason": "length"}
 
     @cached_property
     def _tokenizer(self) -> Any:
