@@ -18,6 +18,7 @@ from support import SMALL, cli, command, error_of, read_lines, shared
 from timeprobe.core.errors import TimeprobeError
 from timeprobe.generators import extract, generate
 from timeprobe.generators.events.wikidata import service
+from timeprobe.generators.events.wikidata.windows import Window
 
 ODD_LABEL = 'Guerre d\'été, "dite" \\ 戦争'
 CROWD = [(f"Q{1000 + n}", f"Season {n}", "2005-01-01", "2005-06-01") for n in range(40)]
@@ -285,18 +286,19 @@ def test_real_events_come_back_as_their_export_has_them(tmp_path, out):
 
 
 @pytest.mark.slow
-def test_50000_events_arrive_whole_from_a_server_that_times_out(tmp_path, out):
+def test_50000_events_arrive_whole_and_the_servers_own_timeout_is_noticed(tmp_path, out):
     chance, expected = random.Random(1), []
     for number in range(1, 50_001):
         start = date(2020, 1, 1) - timedelta(0 if number % 10 == 0 else int(chance.random() ** 4 * 700_000))
         end = start + timedelta(chance.randrange(3000))
         expected.append((f"Q{number}", f"Event {number}", start.isoformat(), end.isoformat()))
     database = load(tmp_path, (item(qid, start, end, en=label) for qid, label, start, end in expected))
-    with oxigraph(database, "--timeout-s", "1") as url, Proxy(url) as proxy:
-        replies = []
-        proxy.fault = lambda _, body: replies.append(b'"last":' in body)
+    with oxigraph(database) as url, Proxy(url) as proxy:
+        proxy.fault = lambda _, body: (504, {}, b"") if len(bindings(body)) > 5000 else None
         extract(out, endpoint=proxy.url)
-    assert not all(replies), "No query timed out."
+    assert any("MD5" in query for query in proxy.queries), "No day was too full."
+    with oxigraph(database, "--timeout-s", "1") as url, pytest.raises(service.TooSlow, match="cut off"):
+        service.Service(url, None).rows(Window(1, date(2101, 1, 1).toordinal()).query([]))
     assert events(out) == sorted(expected, key=lambda event: event[2:])
     release = generate(tmp_path / "release", suites="deictic", events=out, config=SMALL)
     assert set(events(release.path / "events.jsonl")) < set(expected)

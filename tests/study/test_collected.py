@@ -85,6 +85,7 @@ def test_a_time_with_no_unit_is_left_out_with_a_warning(load, caplog):
         ("pid,id,answer\n,{a},1\n", "line 2: the answer has no participant"),
         ("pid,id,answer,response\nann,{a},1,2\n", 'could be in "answer" or "response"'),
         ('pid,id,answer,rt_ms\nann,{a},1,"1,234"\n', "line 2: write the time"),
+        ("pid;id;answer;rt_ms\nann;{a};1;1.234\n", "line 2: write the time"),
         ("pid,id,answer,age\nann,{a},1,3\n", "line 2: 3 is not an adult's age"),
         ("pid,id,answer,age\nann,{a},1,20\nann,{b},1,50\n", 'line 3: .*"45-54" here, and "18-24" above'),
     ],

@@ -14,6 +14,7 @@ from urllib.parse import parse_qsl
 import jinja2
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
+from starlette.requests import ClientDisconnect
 
 from ..core.files import bundled
 from .people import AGE_BANDS, EDUCATION, pseudonym
@@ -153,9 +154,12 @@ def _reload(query: str = "") -> Response:
 
 async def _form(request: Request) -> dict[str, str]:
     body = b""
-    async for chunk in request.stream():
-        if len(body := body + chunk) > _MAX_FORM_BYTES:
-            return {}
+    try:
+        async for chunk in request.stream():
+            if len(body := body + chunk) > _MAX_FORM_BYTES:
+                return {}
+    except ClientDisconnect:
+        return {}
     return dict(parse_qsl(body.decode(errors="replace")))
 
 

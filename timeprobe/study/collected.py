@@ -15,6 +15,9 @@ from .columns import Cell, read_cells
 from .people import AGE_BANDS, PARTICIPANTS, SUITE, ForPeople, participant_line, pseudonym
 
 _POSITIONS = (("one", "1", "1.0", "a", "first"), ("two", "2", "2.0", "b", "second"))
+_NUMBER = re.compile(r"(?i)[0-9]{1,12}([.,][0-9]+)?(e\+?0?[0-9])?")
+# 1,234 or 1.234 ms could be one or a thousand. 812.345 is what a browser's timer gives.
+_MAYBE_THOUSANDS = re.compile(r"\d{1,3},\d{3}|\d{1,2}\.\d{3}")
 # Besides a refusal, what Prolific's exports put in the place of a value.
 _WITHHELD = re.compile(r"(?i)|.*(prefer|rather) not.*|consent_revoked|data_expired")
 
@@ -75,8 +78,7 @@ def _timing(cell: Cell) -> Row:
     text = cell.row.get("response_ms", "")
     if not text:
         return {}
-    # "1,234" is left out: it could be one millisecond or a thousand.
-    if not re.fullmatch(r"[0-9]{1,12}(\.[0-9]+|,([0-9]{1,2}|[0-9]{4,}))?", text):
+    if not _NUMBER.fullmatch(text) or _MAYBE_THOUSANDS.fullmatch(text):
         raise TimeprobeError(
             f'{cell.where}: write the time "{one_line(text, 40)}" in plain digits, as 1234.5.'
         )
@@ -97,7 +99,7 @@ def _note_demographics(person: Row, cell: Cell) -> None:
 def _age_band(cell: Cell) -> str:
     """An exact age is put in its band. Another survey's own bands are kept."""
     text = cell.row.get("age", "")
-    if not re.fullmatch(r"[0-9]+([.,][0-9]+)?", text):
+    if not _NUMBER.fullmatch(text):
         return re.sub(r"(?<=\d) ?(?:[-–—]|to) ?(?=\d)", "-", text)
     age = float(text.replace(",", "."))
     if not min(AGE_BANDS) <= age <= 120:

@@ -120,7 +120,7 @@ def _gather(
                     journal.add(window, None)
             if (items := journal.windows[window]) is None:
                 waiting[:0] = window.halves()
-                bar.total += 2
+                bar.total = bar.n + 1 + len(waiting)
             else:
                 found |= items  # An item with several starts comes whole in each of their windows.
             bar.set_postfix_str(f"{len(found):,} items, at {day}", refresh=False)
