@@ -4,7 +4,9 @@ intro: >-
   out.
 needs: two illusions runs with one name, release and mode, one of them with --split curated
 notes:
-  unpaired: "Without a counterpart of the same name, release and mode, or a further run of one name: {}."
+  unpaired: >-
+    Left out, as runs with no counterpart of the same name, release and mode, further runs of one name or runs of
+    another release: {}.
 exhibits:
   scatter:
     title: Share choosing the experimental story, curated against paraphrased

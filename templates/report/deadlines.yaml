@@ -7,12 +7,14 @@ notes:
   no_base: "No run of the same model, release and mode is there to compare with: {}."
   other_prompts: >-
     Before and after did not answer just the same prompts, so the change need not be their difference: {}.
+  other_settings: >-
+    Before and after also differ in revision, token budget, sampling, quantisation or thinking: {}.
 exhibits:
   accuracy:
     title: Accuracy and false positives
     caption: >-
       Over all formats. An unparsed reply counts as wrong. The false positive rate is the share called open
-      among parsed replies to closed windows. Half of the right answers are YES.
+      among parsed replies to closed windows. A yes rate far from 0.5 shows a bias towards a label.
   conversational:
     title: Accuracy and false positives, conversational format
     caption: The format of the paper's first table.

@@ -9,6 +9,7 @@ from support import write_lines
 
 from timeprobe.eval import import_replies, prompts
 
+HOSTILE = "=$\\x$ <b id=planted>&_%#{~^} " + "long-" * 14
 STRENGTH = {"emotional": 0.3, "oddball": 1, "filled_duration": 0.8, "familiarity": 0.9, "temporal_order": 0.6}
 
 

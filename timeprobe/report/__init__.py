@@ -31,13 +31,13 @@ def report(runs: Iterable[Run | PathLike] | Run | PathLike, out: PathLike) -> Pa
     folder = path.with_name(f"{path.stem}-files")
     require_free(path)
     require_free(folder)
-    opened = [Run(run) for run in ([runs] if isinstance(runs, str | os.PathLike) else runs)]
+    opened = [Run(run) for run in ([runs] if isinstance(runs, str | os.PathLike | Run) else runs)]
     if not opened:
         raise TimeprobeError("A report needs at least one run.")
 
     entries = reading.read_entries(opened)
-    cautions = page.worded(overview, overview.cautions(entries))
-    for caution in cautions:
+    cautions = overview.cautions(entries)
+    for caution in page.worded(overview, cautions):
         log.warning(caution)
     with staged(path) as draft, new_folder(folder) as files:  # The page appears last.
         page.save(draft, page.page(entries, cautions, files, folder.name))

@@ -3,27 +3,34 @@
 import io
 import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import matplotlib
 from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.textpath import text_to_path
 
 from ..core.jsonl import Row
-from .exhibits import Chart, distinct, shown
+from .exhibits import Chart, shown
 from .formats import printable
 
 WIDTH = 6.9  # Inches: the text width of a two-column paper.
-LINE = 0.115  # Inches per line of a label.
+HEIGHT = 9.0  # The most that fits a page.
+LINE = 0.11  # Inches per line of a label.
 FONT = "DejaVu Sans"  # It comes with matplotlib, so figures look the same everywhere.
+Dashes = Literal["-", "--", ":", "-.", "none"]
 _STYLE: dict[Any, Any] = {
     "font.family": FONT,
     "font.size": 7,
-    "axes.titlesize": 7,
+    "xtick.labelsize": 6.5,
+    "ytick.labelsize": 6.5,
+    "axes.titlesize": 6.5,
+    "axes.titley": 1.0,
+    "axes.titlepad": 3,
     "axes.titleweight": "bold",
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -42,7 +49,7 @@ _STYLE: dict[Any, Any] = {
 class Ink(NamedTuple):
     colour: str
     marker: str
-    line: str
+    line: Dashes
 
 
 # From Okabe and Ito's palette, in steps of lightness.
@@ -62,15 +69,21 @@ def rendered(chart: Chart, rows: list[Row]) -> tuple[bytes, bytes]:
         matplotlib.rcParams.update(_STYLE)
         figure = chart(rows)
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-        figure.set_layout_engine("none")  # Laying it out again would take as long as drawing it.
         figure.savefig(svg, format="svg", metadata={"Date": None})
     return pdf.getvalue(), svg.getvalue()
 
 
-def label(text: str, width: int = 26) -> str:
-    """Wrapped. A character that the font lacks is spelt as its code, since all would look alike."""
+def label(text: str, width: int = 34, lines: int = 2) -> str:
+    """Wrapped, and if need be without its middle.
+
+    A character that the font lacks is spelt as its code, since all such would look alike.
+    """
     text = "".join(c if ord(c) in _glyphs() else ascii(c)[1:-1] for c in printable(text))
-    return "\n".join(textwrap.wrap(text if len(text) <= 100 else f"{text[:60]}…{text[-39:]}", width))
+    if len(wrapped := textwrap.wrap(text, width)) <= lines:
+        return "\n".join(wrapped)
+    if len(text) > (room := width * lines):
+        text = f"{text[: room // 2]}…{text[room // 2 + 1 - room :]}"
+    return "\n".join(text[start : start + width] for start in range(0, len(text), width))
 
 
 @cache
@@ -78,36 +91,71 @@ def _glyphs() -> frozenset[int]:
     return frozenset(font_manager.get_font(font_manager.findfont(FONT)).get_charmap())
 
 
-def lines_in(texts: Sequence[str]) -> int:
-    return max(text.count("\n") + 1 for text in texts)
+def inches(labels: Iterable[str]) -> float:
+    """The width of the widest tick label."""
+    font = font_manager.FontProperties(FONT, size=6.5)
+    lines = {line for text in labels for line in text.splitlines()}
+    return max((text_to_path.get_text_width_height_descent(t, font, False)[0] for t in lines), default=0) / 72
 
 
 def panels(
-    rows: list[Row], keys: Sequence[str], across: int, height: float, *, shared: bool = True
+    rows: list[Row],
+    keys: Sequence[str],
+    across: int,
+    height: float,
+    left: float = 0.5,
+    below: float = 0.15,
+    *,
+    shared: bool = True,
 ) -> tuple[Figure, list[tuple[Axes, list[Row]]]]:
-    """A titled panel of this `height` for each value of `keys`, with its rows. `shared` panels have one y."""
-    values = distinct(tuple(row[key] for key in keys) for row in rows)
-    down = math.ceil(len(values) / across)
-    across = math.ceil(len(values) / down)
-    titles = [
-        "\n".join(label(shown(key, part), 76 // across) for key, part in zip(keys, value, strict=True))
-        for value in values
-    ]
-    size = (WIDTH, down * (height + LINE * lines_in(titles) + 0.35) + 0.4)
-    figure, found = Figure(figsize=size, layout="constrained"), []
-    for number, (value, title) in enumerate(zip(values, titles, strict=True)):
-        axes = figure.add_subplot(down, across, number + 1)
+    """A titled panel for each value of `keys`, with its rows, at most `across` to a line.
+
+    `left` and `below` are the inches that tick labels need, and `shared` panels label y once a line.
+    The grid is regular, and matplotlib's own layout would take longer than all the drawing.
+    """
+    groups = grouped(rows, keys)
+    down = math.ceil(len(groups) / across)
+    across = math.ceil(len(groups) / down)
+    left += 0.12
+    gap = 0.16 if shared else left + 0.1
+    width = (WIDTH - left - 0.16 - gap * (across - 1)) / across
+    letters = int((width + 0.1) / 0.064)
+    titles = ["\n".join(label(shown(key, group[0][key]), letters, 3) for key in keys) for group in groups]
+    above = LINE * max(title.count("\n") + 1 for title in titles) + 0.1
+    under = 0.02 if shared else below
+    frame = 0.62 + below - under  # For the legend, the last line's ticks and the axis label.
+    height = min(height, (HEIGHT - frame) / down - above - under)
+    height = max(height, 0.35)
+    total = frame + down * (above + height + under)
+    figure, found = Figure(figsize=(WIDTH, total)), []
+    for number, (group, title) in enumerate(zip(groups, titles, strict=True)):
+        line, column = divmod(number, across)
+        bottom = total - 0.36 - (line + 1) * (above + height) - line * under
+        axes = figure.add_axes(
+            ((left + column * (width + gap)) / WIDTH, bottom / total, width / WIDTH, height / total)
+        )
         axes.set_title(title)
-        axes.tick_params(length=2, width=0.5, pad=2, labelleft=not shared or number % across == 0)
-        found.append((axes, [row for row in rows if tuple(row[key] for key in keys) == value]))
+        axes.tick_params(length=2, width=0.5, pad=2, labelleft=not shared or column == 0)
+        axes.tick_params(labelbottom=not shared or number + across >= len(groups))
+        found.append((axes, group))
     return figure, found
 
 
+def grouped(rows: list[Row], keys: Sequence[str]) -> list[list[Row]]:
+    groups: dict[tuple[object, ...], list[Row]] = {}
+    for row in rows:
+        groups.setdefault(tuple(row[key] for key in keys), []).append(row)
+    return list(groups.values())
+
+
 def finished(figure: Figure, x: str = "", y: str = "", legend: dict[str, Artist] | None = None) -> Figure:
-    if x:
-        figure.supxlabel(x, fontsize=8)
-    if y:
-        figure.supylabel(y, fontsize=8)
+    """With axis labels and a legend, centred on the panels."""
+    first, last = figure.axes[0].get_position(), figure.axes[-1].get_position()
+    middle = (first.x0 + 1) / 2
+    figure.text(middle, 0.07 / figure.get_figheight(), x, ha="center", va="bottom", fontsize=7.5)
+    figure.text(0.008, (first.y1 + last.y0) / 2, y, rotation=90, va="center", fontsize=7.5)
     if legend:
-        figure.legend(legend.values(), legend, loc="outside upper center", ncols=min(len(legend), 6))
+        figure.legend(
+            legend.values(), legend, loc="upper center", bbox_to_anchor=(middle, 1), ncols=len(legend)
+        )
     return figure

@@ -5,11 +5,13 @@ Models are lines or panels and never colours, so fourteen read as well as one.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -17,7 +19,7 @@ from matplotlib.ticker import MaxNLocator
 
 from ..core.jsonl import Row
 from ..eval.statistics import Floats
-from .canvas import INKS, LINE, Ink, finished, label, lines_in, panels
+from .canvas import INKS, LINE, Dashes, Ink, finished, grouped, inches, label, panels
 from .exhibits import distinct, is_significant, ordered, shown, spoken
 
 Limits = tuple[float, float]
@@ -47,9 +49,10 @@ class Dots:
             ordered(series, self.order),
             dict(zip(distinct([*self.order, *series]), INKS, strict=False)),
         )
-        lines = [_lines(group, self.y) for group in _groups(rows, () if self.shared else self.panel)]
+        lines = [_lines(group, self.y) for group in grouped(rows, () if self.shared else self.panel)]
         height = max(_height(list(own.values()), len(names)) for own in lines)
-        figure, cells = panels(rows, self.panel, self.across, height, shared=self.shared)
+        left = max(inches(own.values()) for own in lines)
+        figure, cells = panels(rows, self.panel, self.across, height, left, shared=self.shared)
         for axes, own in cells:
             places = _set_lines(axes, _lines(rows if self.shared else own, self.y, self.lines))
             for place, name in enumerate(names):
@@ -76,7 +79,8 @@ class Dots:
                 axes.text(0.06, y, "n/a", transform=beside, va="center", fontsize=5.5, color="0.3")
         marked = [y for row, y in zip(rows, at, strict=True) if is_significant(row)]
         if marked:
-            star = Line2D([1.02] * len(marked), marked, transform=beside, clip_on=False, linestyle="none")
+            edge = 1 + 0.004 / axes.get_position().width
+            star = Line2D([edge] * len(marked), marked, transform=beside, clip_on=False, linestyle="none")
             star.set(marker=(6, 2, 0), markersize=4, markeredgewidth=0.6, color="black")
             axes.add_artist(star)
 
@@ -92,7 +96,7 @@ class Shares:
 
     def __call__(self, rows: list[Row]) -> Figure:
         lines, fills = _lines(rows, "model"), dict(zip(self.order, _FILLS, strict=True))
-        figure, cells = panels(rows, self.panel, 5, _height(list(lines.values()), 1))
+        figure, cells = panels(rows, self.panel, 5, _height(list(lines.values()), 1), inches(lines.values()))
         legend: dict[str, Artist] = {}
         for axes, own in cells:
             places, left = _set_lines(axes, lines), np.zeros(len(lines))
@@ -120,36 +124,38 @@ class Heat:
     axes: tuple[str, str] = ("", "")
     limits: Limits = (0, 1)
     across: int = 1
-    numbers: bool = True
 
     def __call__(self, rows: list[Row]) -> Figure:
         xs, ys = _lines(rows, self.x, self.xs), _lines(rows, self.y, self.ys)
-        few = len(_groups(rows, self.panel)) <= 2
-        numbers = self.numbers or (few and len(xs) * len(_groups(rows, self.panel)) <= 28)
-        turned = 0.055 * max(map(len, xs.values()))
-        height = _height(list(ys.values()), 1) * (1 if numbers else 0.75) + turned
-        figure, cells = panels(rows, self.panel, self.across, height)
+        count = len(grouped(rows, self.panel))
+        numbers = min(count, self.across) * len(xs) <= 28  # Whether a cell is wide enough for one.
+        left = inches(ys.values()) + 0.2 * bool(self.axes[1])
+        slanted = self.across == 1
+        below = inches(xs.values()) * (0.65 if slanted else 1) + 0.1
+        height = _height(list(ys.values()), 1) * (1.2 if numbers else 0.85)
+        figure, cells = panels(rows, self.panel, self.across, height, max(left, 0.8 * slanted), below)
         for axes, own in cells:
-            places, across = _set_lines(axes, ys), {value: place for place, value in enumerate(xs)}
+            places, columns = _set_lines(axes, ys, stripes=False), {x: n for n, x in enumerate(xs)}
             grid = np.full((len(ys), len(xs)), np.nan)
             for row in (row for row in own if row["value"] is not None):
-                x, y = across[row[self.x]], places[row[self.y]]
+                x, y = columns[row[self.x]], places[row[self.y]]
                 grid[y, x] = row["value"]
                 if numbers:
                     text = f"{row['value']:z.2f}".replace("0.", ".") + "*" * is_significant(row)
-                    colour = "white" if row["value"] < sum(self.limits) / 2 else "black"
-                    axes.text(x, y, text, ha="center", va="center", fontsize=5.5, color=colour).set_in_layout(
-                        False
-                    )
-            mesh = axes.pcolormesh(
-                np.arange(len(xs) + 1) - 0.5, np.arange(len(ys) + 1) - 0.5, grid, cmap="cividis"
-            )
-            mesh.set_clim(*self.limits)
-            slant = (40, "right") if self.across == 1 else (90, "center")
-            axes.set_xticks(range(len(xs)), list(xs.values()), rotation=slant[0], ha=slant[1], fontsize=6)
-        bar = figure.colorbar(mesh, ax=figure.axes, label=self.scale, location="top", shrink=0.4, aspect=30)
-        bar.ax.tick_params(length=2, width=0.5)
-        return finished(figure, *self.axes)
+                    colour = "white" if row["value"] <= sum(self.limits) / 2 else "black"
+                    axes.text(x, y, text, ha="center", va="center", fontsize=6, color=colour)
+            mesh = axes.pcolormesh(np.arange(len(xs) + 1) - 0.5, np.arange(len(ys) + 1) - 0.5, grid)
+            mesh.set(cmap="cividis", clim=self.limits)
+            shown_xs = list(xs.values()) if axes.xaxis.get_tick_params()["labelbottom"] else []
+            turn = {"rotation": 38, "ha": "right", "rotation_mode": "anchor"} if slanted else {"rotation": 90}
+            axes.set_xticks(range(len(shown_xs)), shown_xs, **turn)
+        finished(figure, *self.axes)
+        unit = 1 / figure.get_figheight()
+        scale = figure.add_axes((0.7, 1 - 0.17 * unit, 0.26, 0.09 * unit))
+        figure.colorbar(mesh, scale, orientation="horizontal", ticks=np.linspace(*self.limits, 3))
+        scale.tick_params(length=2, width=0.5, pad=1)
+        figure.text(0.68, 1 - 0.125 * unit, self.scale, ha="right", va="center")
+        return figure
 
 
 @dataclass(frozen=True)
@@ -165,7 +171,7 @@ class Curves:
 
     def __call__(self, rows: list[Row]) -> Figure:
         inks = dict(zip(distinct(row[self.series] for row in rows), INKS, strict=False))
-        figure, cells = panels(rows, ("model",), 3, 1.7 if len(_groups(rows, ("model",))) < 3 else 1.1)
+        figure, cells = panels(rows, ("model",), 3, 1.7 if len(grouped(rows, ("model",))) < 3 else 1.1)
         reach = max(abs(self.place(row[self.x])) for row in rows) + 0.4
         for axes, own in cells:
             for name, ink in reversed(inks.items()):
@@ -175,7 +181,7 @@ class Curves:
                 size = 1.8 if ink is INKS[0] else 3.2  # Where the two agree, both still show.
                 axes.plot(at, value, ink.marker + ink.line, color=ink.colour, lw=0.9, markersize=size)
                 axes.vlines(at, low, high, color=ink.colour, linewidth=0.7)
-            axes.set_xticks([self.place(tick) for tick in self.ticks], list(self.ticks.values()), fontsize=6)
+            axes.set_xticks([self.place(tick) for tick in self.ticks], list(self.ticks.values()))
             axes.set(xlim=(-reach, reach), ylim=_padded(self.limits or _span(rows, 0)))
             axes.grid()
         legend: dict[str, Artist] = {spoken(name): _marker(ink, ink.line) for name, ink in inks.items()}
@@ -193,10 +199,10 @@ class Slopes:
     bold: tuple[str, ...]
 
     def __call__(self, rows: list[Row]) -> Figure:
-        figure, cells = panels(rows, self.panel, 5, 1.4)
+        figure, cells = panels(rows, self.panel, 5, 1.6)
         inks, legend = dict(zip(self.bold, INKS, strict=False)), dict[str, Artist]()
         for axes, own in cells:
-            for line in _groups(own, ("model",)):
+            for line in grouped(own, ("model",)):
                 name, at = line[0]["model"], np.array([float(self.xs.index(row[self.x])) for row in line])
                 value, low, high = (_column(line, key) for key in ("value", "low", "high"))
                 if ink := inks.get(name):
@@ -228,20 +234,15 @@ class Scatter:
         marks = (*INKS, Ink("#CC79A7", "v", "-"))
         inks = dict(zip(distinct(row[self.series] for row in rows), marks, strict=False))
         figure, cells = panels(rows, self.panel, self.across, 1.15 if self.across > 2 else 2.2)
-        limits = (0.5, len(_groups(rows, ("model",))) + 0.5) if self.ranks else _padded((0, 1))
+        limits = (0.5, len(grouped(rows, ("model",))) + 0.5) if self.ranks else _padded((0, 1))
         for axes, own in cells:
             axes.plot(limits, limits, color="0.5", linewidth=0.6, linestyle="--")
             for name, ink in inks.items():
                 mine = [row for row in own if row[self.series] == name]
                 x, y = _column(mine, self.x), _column(mine, "value")
                 axes.vlines(x, _column(mine, "low"), _column(mine, "high"), color="0.85", lw=0.5, zorder=1)
-                axes.hlines(
-                    y,
-                    *(_column(mine, f"{self.x}_{end}") for end in ("low", "high")),
-                    "0.85",
-                    lw=0.5,
-                    zorder=1,
-                )
+                left, right = (_column(mine, f"{self.x}_{end}") for end in ("low", "high"))
+                axes.hlines(y, left, right, color="0.85", lw=0.5, zorder=1)
                 axes.plot(x, y, ink.marker, color=ink.colour, markersize=3.5, markerfacecolor="none")
             axes.set(xlim=limits, ylim=limits)
             for axis in (axes.xaxis, axes.yaxis):
@@ -250,32 +251,30 @@ class Scatter:
         return finished(figure, *self.axes, legend)
 
 
-def _groups(rows: list[Row], keys: Sequence[str]) -> list[list[Row]]:
-    groups: dict[tuple[object, ...], list[Row]] = {}
-    for row in rows:
-        groups.setdefault(tuple(row[key] for key in keys), []).append(row)
-    return list(groups.values())
-
-
 def _column(rows: list[Row], key: str) -> Floats:
     return np.array([row.get(key) for row in rows], dtype=float)
 
 
 def _lines(rows: list[Row], key: str, order: Order = ()) -> dict[Any, str]:
     values = ordered((row[key] for row in rows), list(order))
-    return {v: order[v] if isinstance(order, Mapping) else label(shown(key, v), 30) for v in values}
+    return {v: order[v] if isinstance(order, Mapping) else label(shown(key, v)) for v in values}
 
 
 def _height(labels: Sequence[str], series: int) -> float:
-    return max(len(labels) * max(LINE * lines_in(labels) + 0.03, 0.095 * series + 0.03), 0.35)
+    """Enough that no label touches its neighbour."""
+    lines = [text.count("\n") + 1 for text in labels]
+    tallest = max((one + other) / 2 for one, other in pairwise([*lines, lines[-1]]))
+    return len(labels) * (max(LINE * tallest, 0.09 * series) + 0.04)
 
 
-def _set_lines(axes: Axes, lines: dict[str, str]) -> dict[str, int]:
+def _set_lines(axes: Axes, lines: dict[Any, str], stripes: bool = True) -> dict[Any, int]:
     labelled = axes.yaxis.get_tick_params()["labelleft"]
     axes.set_yticks(range(len(lines)) if labelled else [], list(lines.values()) if labelled else [])
     axes.set_ylim(len(lines) - 0.5, -0.5)
-    for stripe in range(1, len(lines), 2):
-        axes.axhspan(stripe - 0.5, stripe + 0.5, color="0.95", linewidth=0, zorder=0)
+    bands = [[(0, y - 0.5), (1, y - 0.5), (1, y + 0.5), (0, y + 0.5)] for y in range(1, len(lines), 2)]
+    axes.add_artist(
+        PolyCollection(bands * stripes, color="0.95", lw=0, zorder=0, transform=axes.get_yaxis_transform())
+    )
     return {value: place for place, value in enumerate(lines)}
 
 
@@ -294,12 +293,13 @@ def _set_scale(axes: Axes, limits: Limits, fixed: bool) -> None:
     if fixed:
         axes.set_xticks([limits[0], sum(limits) / 2, limits[1]])
     else:
-        axes.xaxis.set_major_locator(MaxNLocator(4, integer=limits[1] > 2, steps=[1, 2, 5, 10]))
+        bins = max(round(axes.get_position().width * 18), 3)
+        axes.xaxis.set_major_locator(MaxNLocator(bins, integer=limits[1] > 2, steps=[1, 2, 2.5, 4, 5, 10]))
     axes.xaxis.set_major_formatter(lambda value, _: f"{value:zg}".replace("-", "−"))
     axes.set_xlim(_padded(limits))
     axes.grid(axis="x")
 
 
-def _marker(ink: Ink, line: str = "none", hollow: bool = False) -> Artist:
+def _marker(ink: Ink, line: Dashes = "none", hollow: bool = False) -> Artist:
     face = "none" if hollow else ink.colour
     return Line2D([], [], color=ink.colour, marker=ink.marker, linestyle=line, ms=4, markerfacecolor=face)

@@ -10,7 +10,7 @@ from ..core.illusions import ILLUSIONS, PERSPECTIVES
 from ..core.jsonl import Row
 from ..eval.suites.illusions import PROTOCOLS
 from .charts import Scatter
-from .entries import Entry, having, is_curated, kind, largest, namesakes, of
+from .entries import Entry, comparable, having, is_curated, kind, largest, namesakes, of
 from .exhibits import Exhibit, Table
 from .illusions import ASKED, CHOSEN, SUITES
 
@@ -25,7 +25,7 @@ def exhibits(entries: Sequence[Entry]) -> Iterator[Exhibit]:
             other for other in models if is_curated(other.run) and namesakes(entry.run, other.run)
         )
     }
-    paired = {entry: twins[entry] for entry in largest(twins)}
+    paired = {entry: twins[entry] for entry in comparable(twins)}
     points = [point for entry, twin in paired.items() for point in _points(entry, twin)]
     notes = {"unpaired": [e.label for e in models if e not in paired and e not in paired.values()]}
     axes = ("Curated pairs", "Paraphrased pairs")

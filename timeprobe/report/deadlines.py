@@ -6,6 +6,7 @@ from ..core.deadlines import FORMATS
 from ..core.errors import TimeprobeError
 from ..core.jsonl import Row
 from ..eval import compare
+from ..eval.settings import SAMPLING
 from .charts import Dots
 from .entries import Entry, alike, numbers, of, rows_of
 from .exhibits import Exhibit, Table
@@ -36,6 +37,7 @@ def exhibits(entries: Sequence[Entry]) -> Iterator[Exhibit]:
         notes = {
             "no_base": [entry.label for entry, found in bases.items() if not found],
             "other_prompts": [entry.label for base, entry in pairs if _asked(base) != _asked(entry)],
+            "other_settings": [entry.label for base, entry in pairs if _setup(base) != _setup(entry)],
         }
         rows = [row for base, entry in pairs for row in _change(base, entry)]
         yield Exhibit(key, rows, Table(("model", "base", "format"), "column"), notes=notes)
@@ -50,7 +52,7 @@ def exhibits(entries: Sequence[Entry]) -> Iterator[Exhibit]:
 
 
 def _bases(aided: Entry, entries: Sequence[Entry], setting: str) -> list[Entry]:
-    """Runs of the same model that lack only this aid. Of several, those whose name the aided run's extends."""
+    """Runs of the same model that lack only this aid. Of several, those that it is named after."""
 
     def aids(entry: Entry) -> dict[str, object]:
         return {name: entry.run.info["settings"].get(name) or None for name in AIDS.values()}
@@ -69,6 +71,13 @@ def _asked(entry: Entry) -> object:
     """The same for two runs only if both answered the same prompts."""
     complete = all(record["complete"] for record in entry.records)
     return entry.run.info["files"].get(f"items/{entry.suite}.jsonl") if complete else entry
+
+
+def _setup(entry: Entry) -> object:
+    """What else could move accuracy."""
+    revision, settings = entry.run.info["revision"], entry.run.info["settings"]
+    budget = settings.get("max_new_tokens", {}).get(entry.suite)
+    return revision, budget, [settings.get(key) for key in (*SAMPLING, "quantize", "thinking")]
 
 
 def _change(base: Entry, aided: Entry) -> Iterator[Row]:

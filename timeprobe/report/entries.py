@@ -120,3 +120,11 @@ def largest(entries: Iterable[Entry]) -> list[Entry]:
         if entry.run.info["prompts"][entry.suite]["count"] > best.run.info["prompts"][best.suite]["count"]:
             chosen[entry.run.info["name"]] = entry
     return list(chosen.values())
+
+
+def comparable(entries: Iterable[Entry]) -> list[Entry]:
+    """The most entries that share a release and are all curated or all not, each name once."""
+    groups: dict[tuple[str, bool], list[Entry]] = defaultdict(list)
+    for entry in entries:
+        groups[entry.run.info["release"]["hash"], is_curated(entry.run)].append(entry)
+    return max(map(largest, groups.values()), key=len, default=[])

@@ -44,7 +44,7 @@ def as_csv(rows: list[Row]) -> str:
 
 
 def as_latex(name: str, caption: str, header: list[str], lines: list[list[Cell]]) -> str:
-    """A float that shrinks to the line's width if it must. It needs booktabs and graphicx."""
+    """A float that shrinks to the page if it must. It needs booktabs and graphicx."""
     widths = [max(len(cell.text) for cell in column) for column in zip(*lines, strict=True)]
     return "\n".join(
         [
@@ -53,6 +53,7 @@ def as_latex(name: str, caption: str, header: list[str], lines: list[list[Cell]]
             r"\centering",
             rf"\caption{{{_escaped(caption)}}}",
             rf"\label{{tab:{name}}}",
+            r"\resizebox*{!}{\ifdim\totalheight>.8\textheight.8\textheight\else\totalheight\fi}{%",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{''.join('p{17em}' if width > _WIDE else 'l' for width in widths)}}}",
             r"\toprule",
@@ -60,7 +61,7 @@ def as_latex(name: str, caption: str, header: list[str], lines: list[list[Cell]]
             r"\midrule",
             *(" & ".join(map(_cell, line)) + r" \\" for line in lines),
             r"\bottomrule",
-            r"\end{tabular}}",
+            r"\end{tabular}}}",
             r"\end{table}",
             "",
         ]

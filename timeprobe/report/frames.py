@@ -83,7 +83,7 @@ def _place(days: float) -> float:
 
 
 def exhibits(entries: Sequence[Entry]) -> Iterator[Exhibit]:
-    ticks = {float(days): _SIGNED[days] for days in (-100_000, -100, 0, 100, 100_000)}
+    ticks = {float(days): _SIGNED[days] for days in (-10_000, -100, 0, 100, 10_000)}
     measures = (("mean", "Mean rating", (-1.0, 1.0)), ("sd", "SD of ratings", None))
     for suite in SUITES:
         for measure, axis, limits in measures:
@@ -93,14 +93,14 @@ def exhibits(entries: Sequence[Entry]) -> Iterator[Exhibit]:
             yield Exhibit(key, _binned(of(entries, suite), key), chart, (suite,))
     for measure, axis, limits in measures:
         rows = _by_suite(of(entries, *SUITES), f"{measure}_rating", "relation")
-        dots = Dots(axis, ("model",), "suite", SUITES, "relation", limits, across=4, lines=RELATIONS)
+        dots = Dots(axis, ("model",), "suite", SUITES, "relation", limits, lines=RELATIONS)
         yield Exhibit(f"{measure}_by_relation", rows, dots)
     for suite in SUITES:
         for formula in FORMULAS:
             heat = Heat(
                 "Mean rating", ("model",), "distance_from", "duration_from",
                 _SIGNED, dict(reversed(_DAYS.items())),
-                ("Signed distance in days, from", "Duration in days, from"), (-1, 1), across=3, numbers=False,
+                ("Signed distance in days, from", "Duration in days, from"), (-1, 1), across=3,
             )  # fmt: skip
             rows = having(_binned(of(entries, suite), "duration"), formula=formula)
             yield Exhibit("duration", rows, heat, (suite, formula))

@@ -15,7 +15,7 @@ from ..eval.statistics.paired import benjamini_hochberg
 from ..eval.suites import Answered
 from ..eval.suites.illusions import PROTOCOLS, SIDES, SLICINGS, clusters
 from .charts import Dots, Heat, Shares, Slopes
-from .entries import Entry, having, is_curated, kind, largest, of, release_name, rows_of
+from .entries import Entry, comparable, having, is_curated, kind, of, release_name, rows_of
 from .exhibits import Exhibit, Table, distinct
 from .pooling import mean_over_models
 
@@ -59,7 +59,8 @@ def exhibits(entries: Sequence[Entry]) -> Iterator[Exhibit]:
     everyone = of(entries, *SUITES)
     paraphrased = {entry.run.info["name"] for entry in everyone if not is_curated(entry.run)}
     own = [e for e in everyone if not is_curated(e.run) or e.run.info["name"] not in paraphrased]
-    models = _averaged(own)
+    models = comparable(entry for entry in own if kind(entry.run) == "model")
+    models = models if len(models) > 1 else []
     notes = _notes(own, models)
     means = {level: list(_means(models, level)) for level in LEVELS}
     by_illusion = rows_of(own, CHOSEN, "illusion", *ASKED)
@@ -76,7 +77,7 @@ def exhibits(entries: Sequence[Entry]) -> Iterator[Exhibit]:
 
     lines = rows_of([entry for entry in own if kind(entry.run) == "model"], CHOSEN, "illusion", *ASKED)
     lines = sorted(lines + means["illusion"], key=lambda row: row["protocol"])
-    bold = tuple(distinct(row["model"] for row in means["illusion"] or lines)[:4])
+    bold = tuple(distinct(row["model"] for row in means["illusion"] or lines)[:2])
     yield Exhibit(
         "perspectives", lines, Slopes(AXIS, ("illusion", "protocol"), "perspective", PERSPECTIVES, bold)
     )
@@ -106,16 +107,6 @@ def exhibits(entries: Sequence[Entry]) -> Iterator[Exhibit]:
     yield Exhibit("length_filter", list(_filtered(everyone)), Table(column=None))
 
 
-def _averaged(entries: Sequence[Entry]) -> list[Entry]:
-    """The most models that share a release and are all curated or all not, each name once."""
-    groups: dict[tuple[str, bool], list[Entry]] = defaultdict(list)
-    for entry in entries:
-        if kind(entry.run) == "model":
-            groups[entry.run.info["release"]["hash"], is_curated(entry.run)].append(entry)
-    models = max(map(largest, groups.values()), key=len, default=[])
-    return models if len(models) > 1 else []
-
-
 def _notes(entries: Sequence[Entry], models: Sequence[Entry]) -> dict[str, list[str]]:
     modes = distinct(entry.run.info["settings"]["mode"] for entry in models)
     return {
@@ -127,7 +118,7 @@ def _notes(entries: Sequence[Entry], models: Sequence[Entry]) -> dict[str, list[
 
 def _means(models: Sequence[Entry], level: str) -> Iterator[Row]:
     for protocol in PROTOCOLS if models else ():
-        rows = []
+        rows: list[Row] = []
         for value, perspective in product(LEVELS[level], PERSPECTIVES):
             where = {level: value, "perspective": perspective, "protocol": protocol}
             ratios = [entry.gathered[__name__].chosen.ratio(CHOSEN, where) for entry in models]

@@ -38,9 +38,9 @@ def worded(section: ModuleType, notes: Mapping[str, Sequence[str]]) -> list[str]
     return [wording(section)["notes"][key].format("; ".join(names)) for key, names in notes.items() if names]
 
 
-def page(entries: Sequence[Entry], cautions: list[str], folder: Path, link: str) -> str:
+def page(entries: Sequence[Entry], cautions: Mapping[str, Sequence[str]], folder: Path, link: str) -> str:
     """Writes the files into `folder`, which the page knows as `link`."""
-    shelf = _Shelf(folder)
+    shelf = _Shelf(folder, worded(overview, {"incomplete": cautions["incomplete"]}))
     exhibits = [(section, exhibit) for section in SECTIONS for exhibit in section.exhibits(entries)]
     blocks: dict[ModuleType, list[dict[str, Any]]] = {section: [] for section in SECTIONS}
     for section, exhibit in progress(exhibits, "drawing", len(exhibits)):
@@ -53,7 +53,7 @@ def page(entries: Sequence[Entry], cautions: list[str], folder: Path, link: str)
     )
     sections = [wording(section) | {"id": name_of(section), "blocks": own} for section, own in blocks.items()]
     return environment.get_template("page.html.jinja").render(
-        sections=sections, cautions=cautions, folder=quote(link), version=VERSION
+        sections=sections, cautions=worded(overview, cautions), folder=quote(link), version=VERSION
     )
 
 
@@ -65,15 +65,16 @@ def save(path: Path, text: str) -> None:
 class _Shelf:
     """Numbers the exhibits and writes their files."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder, self._counts = folder, Counter[str]()
+    def __init__(self, folder: Path, warnings: list[str]) -> None:
+        """`warnings` go into every LaTeX caption, since a table is copied without the page."""
+        self._folder, self._warnings, self._counts = folder, warnings, Counter[str]()
 
     def block(self, section: ModuleType, exhibit: Exhibit) -> dict[str, Any]:
         words = wording(section)["exhibits"][exhibit.key]
         title = words["title"].format(
             *(part if words.get("verbatim") else spoken(part) for part in exhibit.variant)
         )
-        block = words | {"title": title, "notes": worded(section, exhibit.notes)}
+        block: dict[str, Any] = words | {"title": title, "notes": worded(section, exhibit.notes)}
         if exhibit.is_empty:
             return block | {"kind": "Missing", "was_asked": bool(exhibit.rows)}
         name = self._name(name_of(section), exhibit.key, *exhibit.variant)
@@ -82,7 +83,7 @@ class _Shelf:
             block |= {"kind": "Listing", "rows": exhibit.rows}
         elif isinstance(exhibit.view, Table):
             header, lines = exhibit.view.cells(exhibit.rows)
-            caption = " ".join([f"{title}.", words["caption"], *block["notes"]])
+            caption = " ".join([f"{title}.", words["caption"], *block["notes"], *self._warnings])
             save(self._folder / f"{name}.tex", as_latex(name, caption, header, lines))
             block |= {"kind": "Table", "header": header, "lines": lines}
         else:

@@ -19,7 +19,7 @@ from ..eval.suites.illusions import PROTOCOLS, SIDES, clusters
 from ..generators.fillers import read_list
 from ..generators.library import Library
 from .charts import Dots
-from .entries import Entry, of
+from .entries import Entry, largest, of
 from .exhibits import Exhibit, Table
 
 SUITES = ("illusions",)
@@ -54,8 +54,8 @@ def _listed(name: str) -> frozenset[str]:
 
 def appeals_to_research(trace: str) -> bool:
     """Whole words within one sentence, whatever their case and the marks between them."""
-    text = " . ".join(" ".join(_words(sentence)) for sentence in re.split(r"[.!?;]", trace))
-    return any(f" {phrase} " in f" {text} " for phrase in _listed("research_appeals"))
+    text = "".join(f" {' '.join(_words(sentence))} ." for sentence in re.split(r"[.!?;]", trace))
+    return any(f" {phrase} " in text for phrase in _listed("research_appeals"))
 
 
 def gather(suite: str, reads: Iterator[Read]) -> Gathered:
@@ -104,8 +104,8 @@ def exhibits(entries: Sequence[Entry]) -> Iterator[Exhibit]:
     yield Exhibit("appeals", [row for row in rows if row["illusion"] == _ALL], dots, notes=notes)
     yield Exhibit("appeal_values", rows, Table(("model", "perspective", "protocol"), "illusion"))
     words = Dots("Share of traces", ("illusion", "protocol"), y="word", across=3, bars=True, shared=False)
-    for label, one in found.items():
-        if one.words:
-            yield Exhibit("words", [{"model": label} | row for row in one.words], words, (label,))
-    if not any(one.words for one in found.values()):
+    talkers = largest(entry for entry in of(entries, *SUITES) if found[entry.label].words)
+    for label in [entry.label for entry in talkers]:
+        yield Exhibit("words", [{"model": label} | row for row in found[label].words], words, (label,))
+    if not talkers:
         yield Exhibit("words", [], words, ("each model",))
