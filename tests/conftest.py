@@ -33,3 +33,9 @@ def stories(tmp_path_factory):
 def copy(release, tmp_path):
     """A release that a test may damage."""
     return shutil.copytree(release.path, tmp_path / "copy")
+
+
+@pytest.fixture(scope="session")
+def deadlines(tmp_path_factory):
+    """The deadlines suite at full size."""
+    return generate(tmp_path_factory.mktemp("deadlines") / "release", suites="deadlines")

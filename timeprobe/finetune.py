@@ -1,6 +1,8 @@
 """`finetune`: LoRA on the worked `train` rows of `deadlines`, with the deadline paper's settings."""
 
+import inspect
 import math
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
@@ -23,6 +25,7 @@ from .eval.settings import whole_number
 try:
     import peft
     import torch
+    from torch.nn.functional import cross_entropy
 
     from .eval.models.chat import ChatFormat
     from .eval.models.checkpoint import Checkpoint, load_checkpoint
@@ -33,7 +36,6 @@ __all__ = ["finetune"]
 
 SUITE = "deadlines"
 RECORD = "training.json"
-IGNORED = -100  # The label of a token that has no loss.
 
 
 @dataclass(frozen=True)
@@ -164,7 +166,8 @@ def _with_lora(checkpoint: Checkpoint, name: str, settings: Settings) -> Any:
         target_modules=list(settings.target_modules),
     )
     try:
-        return peft.get_peft_model(model, config).train()
+        with warnings.catch_warnings(action="ignore"):  # Of layouts that peft then allows for by itself.
+            return peft.get_peft_model(model, config).train()
     except ValueError as error:
         raise TimeprobeError(f"LoRA cannot train these --target-modules of {name}: {error}") from None
 
@@ -183,9 +186,7 @@ def _train(model: Any, examples: list[list[Example]], settings: Settings) -> Ite
             order, losses = shuffled(range(len(examples)), settings.seed, epoch), []
             due = (examples[n][(hash64(settings.seed, n) + epoch) % len(examples[n])] for n in order)
             for batch in batched(due, settings.batch_size):
-                loss = solution_loss(model, batch)
-                if loss.requires_grad:
-                    loss.backward()  # type: ignore[no-untyped-call]
+                losses.append(_backward(model, batch))
                 norm = float(torch.nn.utils.clip_grad_norm_(weights, 1.0))
                 if not 0 < norm < math.inf:
                     raise TimeprobeError(
@@ -195,23 +196,21 @@ def _train(model: Any, examples: list[list[Example]], settings: Settings) -> Ite
                 optimiser.step()
                 schedule.step()
                 optimiser.zero_grad()
-                losses.append(loss.item())
                 bar.set_postfix(loss=f"{losses[-1]:.3f}", refresh=False)
                 bar.update()
             yield math.fsum(losses) / len(losses)
 
 
-def solution_loss(model: Any, batch: list[Example]) -> torch.Tensor:
-    """Padding goes on the right, where no causal model can see it."""
-    width = max(sum(map(len, example)) for example in batch)
-    tokens, labels = (
-        torch.zeros(len(batch), width, dtype=torch.long),
-        torch.full((len(batch), width), IGNORED),
-    )
-    for row, (prompt, solution) in enumerate(batch):
-        tokens[row, : len(prompt) + len(solution)] = torch.tensor(prompt + solution)
-        labels[row, len(prompt) : len(prompt) + len(solution)] = torch.tensor(solution)
-    loss: torch.Tensor = model(
-        input_ids=tokens.to(model.device), labels=labels.to(model.device), use_cache=False
-    ).loss
-    return loss
+def _backward(model: Any, batch: list[Example]) -> float:
+    """The mean loss over a batch's solution tokens. A row at a time needs no padding, and less memory."""
+    total, mean = sum(len(example.solution) for example in batch), 0.0
+    can_skip = "logits_to_keep" in inspect.signature(model.get_base_model().forward).parameters
+    for prompt, solution in batch:
+        tokens = torch.tensor([prompt + solution[:-1]], device=model.device)
+        only = {"logits_to_keep": len(solution)} if can_skip else {}
+        logits = model(input_ids=tokens, use_cache=False, **only).logits[0, -len(solution) :].float()
+        loss = cross_entropy(logits, torch.tensor(solution, device=logits.device), reduction="sum") / total
+        if loss.requires_grad:
+            torch.autograd.backward(loss)
+        mean += loss.item()
+    return mean

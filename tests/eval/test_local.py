@@ -7,7 +7,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 import torch
 from support import MODEL, cli, error_of, process, read_lines, record
-from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
+from tiny import save_tiny
+from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from timeprobe import TimeprobeError
 from timeprobe.eval import evaluate, prompts, score
@@ -101,30 +102,22 @@ def test_a_pair_s_eight_prompts_are_scored_as_by_a_plain_forward_pass(
         assert replies[prompt["id"]]["logprobs"] == pytest.approx(expected, abs=1e-4)
 
 
-def save_tiny(folder, tokenizer, kind="mistral", **settings):
-    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
-    config = AutoConfig.for_model(kind, vocab_size=len(tokenizer), num_key_value_heads=2, **sizes, **settings)
-    AutoModelForCausalLM.from_config(config).save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
-    return folder
-
-
 @pytest.mark.parametrize("mode", ["generate", "choice"])
 def test_a_base_model_in_a_folder_runs_on_plain_batches(release, tokenizer, tmp_path, mode):
     tokenizer.chat_template = None
-    folder = save_tiny(tmp_path / "model", tokenizer, "bloom")
+    folder = save_tiny(tmp_path / "model", "bloom", tokenizer)
     options = {"out": tmp_path / "run", "limit": 2, "mode": mode, "max_new_tokens": 3}
     run = evaluate(folder, release, **options)
     assert run.info["settings"]["engine"] == "plain batches"
     assert record(score(run), "deictic", "unparsed_rate")["n"] == 2
 
-    save_tiny(folder, tokenizer, "bloom")
+    save_tiny(folder, "bloom", tokenizer, seed=1)
     with pytest.raises(TimeprobeError, match="the model's revision"):
         evaluate(folder, release, **options)
 
 
-def test_models_that_would_give_wrong_numbers_are_refused(release, tokenizer, tmp_path):
-    short = save_tiny(tmp_path / "short", tokenizer, max_position_embeddings=64)
+def test_models_that_would_give_wrong_numbers_are_refused(release, tmp_path):
+    short = save_tiny(tmp_path / "short", "mistral", max_position_embeddings=64)
     with pytest.raises(TimeprobeError, match="has room for 64"):
         evaluate(short, release, out=tmp_path / "a", limit=2)
     config = (short / "config.json").read_text()

@@ -34,7 +34,7 @@ VAGUE = (
 
 def _beside(text, match, before, after="$^"):
     return bool(
-        re.search(rf"(?i)\b(?:{before}) $", text[: match.start()])
+        re.search(rf"(?i)\b(?:{before}) $", text[max(match.start() - 40, 0) : match.start()])
         or re.match(rf" (?:{after})\b", text[match.end() :])
     )
 
