@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from timeprobe.core import jsonl
 from timeprobe.core.errors import TimeprobeError, one_line, unknown

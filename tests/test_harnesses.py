@@ -19,7 +19,7 @@ from lm_eval import simple_evaluate
 from lm_eval.loggers import EvaluationTracker
 from lm_eval.tasks import TaskManager
 from support import MODEL, SMALL, cli, command, error_of, read_lines, record, write_lines
-from tiny import save_tiny
+from talker import save_talker
 
 from timeprobe import TimeprobeError
 from timeprobe.core import schemas
@@ -55,7 +55,7 @@ def five(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def tiny(five, tmp_path_factory):
-    return save_tiny(tmp_path_factory.mktemp("tiny"), list(prompts(five, limit=LIMIT)))
+    return save_talker(tmp_path_factory.mktemp("tiny"), list(prompts(five, limit=LIMIT)))
 
 
 @pytest.fixture(scope="module")
@@ -179,7 +179,7 @@ def test_no_harness_prints_a_figure_that_a_suite_does_not_have(lm_logs):
 
 
 def test_a_base_model_gets_the_prompt_that_we_give_it(five, tmp_path, caplog):
-    base = save_tiny(tmp_path / "base", list(prompts(five, limit=LIMIT)), chat=False)
+    base = save_talker(tmp_path / "base", list(prompts(five, limit=LIMIT)), chat=False)
     lm_eval(base, five, ["timeprobe_sequential_choice"], tmp_path / "logs", apply_chat_template=False)
     assert "right only for a base model" in caplog.text
     result = cli("import", tmp_path / "logs", "--out", tmp_path / "run")

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from distributed import Client, LocalCluster
 from support import cli, error_of, read_lines, write_lines
-from tiny import save_tiny
+from talker import save_talker
 
 from timeprobe import TimeprobeError
 from timeprobe.eval import evaluate, prompts
@@ -56,7 +56,7 @@ def on_workers(address):
 
 @pytest.fixture(scope="module")
 def tiny(release, tmp_path_factory):
-    return save_tiny(tmp_path_factory.mktemp("tiny"), list(prompts(release, limit=40)))
+    return save_talker(tmp_path_factory.mktemp("tiny"), list(prompts(release, limit=40)))
 
 
 def replies(run):
@@ -107,7 +107,7 @@ def test_sampled_draws_equal_a_single_process_s(address, release, tiny, tmp_path
 def test_workers_with_different_checkpoints_are_refused(address, on_workers, release, tiny, tmp_path):
     """Each worker has its own folder of that name, and the client has none."""
     shutil.copytree(tiny, tmp_path / "0" / "model")
-    save_tiny(tmp_path / "1" / "model", list(prompts(release, limit=40)), seed=1)
+    save_talker(tmp_path / "1" / "model", list(prompts(release, limit=40)), seed=1)
     homes = on_workers(os.getcwd)
     for number, worker in enumerate(homes):
         on_workers(os.chdir, tmp_path / str(number), workers=[worker])
