@@ -42,3 +42,7 @@ exhibits:
   contrast_values:
     title: The contrasts in numbers
     caption: Differences in rating, at matched distance except for overlap minus rest.
+  between_suites:
+    title: Deictic minus sequential
+    caption: The difference in mean rating at matched signed distance.
+    needs: both suites under one name, release and mode

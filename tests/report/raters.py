@@ -52,7 +52,7 @@ class Rater:
         return max(-1, min(1, 0.85 - fall + draw.gauss(0, 0.25 if days < 0 else 0.1)))
 
 
-def run_of(rater, release, out, *, suites=None, split="core", limit=None, share=1, name=None, **info):
+def run_of(rater, release, out, /, *, suites=None, split="core", limit=None, share=1, name=None, **info):
     """With replies to this `share` of the prompts, and `info` laid over its run.json."""
     selection = {"suites": suites, "split": split, "limit": limit}
     asked = list(prompts(release, **selection))

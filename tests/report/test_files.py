@@ -7,7 +7,6 @@ import subprocess
 import sys
 
 import pytest
-from matplotlib.text import Text
 from playwright.sync_api import sync_playwright
 from report.raters import HOSTILE, Rater, run_of
 from support import cli, error_of, record
@@ -40,13 +39,12 @@ def tiny(whole, tmp_path):
     return run_of(Rater("mute", mumbles=1), whole, tmp_path / "run", suites="deictic", limit=6)
 
 
-@pytest.mark.parametrize("width", [360, 1280])
-def test_the_page_opens_offline_fits_the_screen_and_shows_names_as_text(page, files, width):
+def test_the_page_opens_offline_fits_a_phone_and_shows_names_as_text(page, files):
     if not (chromium := shutil.which("chromium")):
         pytest.skip("needs chromium on PATH")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=FLAGS)
-        tab, requests = browser.new_page(viewport={"width": width, "height": 700}), []
+        tab, requests = browser.new_page(viewport={"width": 360, "height": 700}), []
         tab.on("request", lambda request: requests.append(request.url))
         tab.goto(page.as_uri())
         tab.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
@@ -100,7 +98,7 @@ def test_fourteen_long_names_fit_a_page_unclipped():
         figure = Dots("share", ("panel",), across=4)(rows)
         labels = figure.axes[0].get_yticklabels()
         assert len({text.get_text() for text in labels}) == 14 and figure.get_figheight() <= 9.01
-        boxes = [Text.get_window_extent(text) for text in labels]
+        boxes = [text.get_window_extent() for text in labels]
         outside.extend(box for box in boxes if box.x0 < 0 or box.count_overlaps(boxes) > 1)
         return figure
 

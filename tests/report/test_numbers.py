@@ -254,9 +254,9 @@ def test_samples_of_a_derived_split_show_the_prompt_that_was_sent(release, tmp_p
     assert all(row["prompt"] == sent[row["text"]] for row in rows[2:])
 
 
-def test_overlapping_runs_of_one_name_are_told_apart_and_counted_once(runs, whole, stories, tmp_path):
-    def again(folder, release=whole, **options):
-        return run_of(Rater("b"), release, tmp_path / folder, suites="illusions", **{"limit": 8} | options)
+def test_overlapping_runs_of_one_name_are_told_apart_and_counted_once(runs, whole, tmp_path):
+    def again(folder, **options):
+        return run_of(Rater("b"), whole, tmp_path / folder, suites="illusions", **{"limit": 8} | options)
 
     def labels(*paths):
         return [entry.label for entry in read(*paths)]
@@ -264,13 +264,13 @@ def test_overlapping_runs_of_one_name_are_told_apart_and_counted_once(runs, whol
     small, twin, choice = again("small"), again("twin"), again("choice", settings={"mode": "choice"})
     assert labels(small, choice) == ["b (generate)", "b (choice)"]
     assert labels(small, twin) == [f"b [{small}]", f"b [{twin}]"]
-    half = again("half", stories, share=0.5)
+    half = again("half", share=0.5, release={"version": "2.0", "hash": "f" * 64})
     found = read(small, runs["b"], half, runs["c"])
     assert exhibit(illusions, found, "over_models").notes["averaged"] == [
         f"b ({whole.version}, limit 70)",
         HOSTILE,
     ]
     cautions = overview.cautions(found)
-    assert cautions["incomplete"] == [f"b ({stories.version}, limit 8)"]
-    assert (cautions["releases"], cautions["selections"]) == ([whole.version, stories.version], ["illusions"])
+    assert cautions["incomplete"] == ["b (2.0 ffffffff, limit 8)"]
+    assert (cautions["releases"], cautions["selections"]) == ([whole.version, "2.0 ffffffff"], ["illusions"])
     assert table(overview, found, "runs").unanswered.tolist() == [0, 0, 32, 0]

@@ -93,7 +93,7 @@ def _glyphs() -> frozenset[int]:
 
 def inches(labels: Iterable[str]) -> float:
     """The width of the widest tick label."""
-    font = font_manager.FontProperties(FONT, size=6.5)
+    font = font_manager.FontProperties(family=FONT, size=6.5)
     lines = {line for text in labels for line in text.splitlines()}
     return max((text_to_path.get_text_width_height_descent(t, font, False)[0] for t in lines), default=0) / 72
 
@@ -116,7 +116,7 @@ def panels(
     groups = grouped(rows, keys)
     down = math.ceil(len(groups) / across)
     across = math.ceil(len(groups) / down)
-    left += 0.12
+    left = 1.03 * left + 0.14  # Text is a little wider on a screen.
     gap = 0.16 if shared else left + 0.1
     width = (WIDTH - left - 0.16 - gap * (across - 1)) / across
     letters = int((width + 0.1) / 0.064)

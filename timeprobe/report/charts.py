@@ -58,7 +58,7 @@ class Dots:
             for place, name in enumerate(names):
                 mine = [row for row in own if not self.series or row[self.series] == name]
                 step = 0.8 / len(names)
-                at = [places[row[self.y]] + (place + 0.5) * step - 0.4 for row in mine]
+                at = [places[row[self.y]] + (place - (len(names) - 1) / 2) * step for row in mine]
                 self._draw(axes, mine, np.array(at), step, inks[name])
             if self.reference is not None:
                 axes.axvline(self.reference, color="0.3", linewidth=0.6, linestyle="--", zorder=1.5)

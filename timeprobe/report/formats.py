@@ -52,7 +52,7 @@ def as_latex(name: str, caption: str, header: list[str], lines: list[list[Cell]]
             r"\begin{table}",
             r"\centering",
             rf"\caption{{{_escaped(caption)}}}",
-            rf"\label{{tab:{name}}}",
+            rf"\label{{tab:{name}}}\smallskip",
             r"\resizebox*{!}{\ifdim\totalheight>.8\textheight.8\textheight\else\totalheight\fi}{%",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{''.join('p{17em}' if width > _WIDE else 'l' for width in widths)}}}",

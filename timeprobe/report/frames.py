@@ -105,10 +105,11 @@ def exhibits(entries: Sequence[Entry]) -> Iterator[Exhibit]:
             rows = having(_binned(of(entries, suite), "duration"), formula=formula)
             yield Exhibit("duration", rows, heat, (suite, formula))
     rows = [row for metric in CONTRASTS for row in _by_suite(of(entries, *SUITES), metric)]
-    rows += _between(entries)
+    between = list(_between(entries))
     dots = Dots("Difference", ("metric",), "suite", (*SUITES, "both"), limits=None, reference=0)
-    yield Exhibit("contrasts", rows, dots)
+    yield Exhibit("contrasts", rows + between, dots)
     yield Exhibit("contrast_values", rows, Table(("model", "suite")))
+    yield Exhibit("between_suites", between, Table())
 
 
 def _binned(entries: Sequence[Entry], key: str) -> list[Row]:
