@@ -274,3 +274,18 @@ def test_overlapping_runs_of_one_name_are_told_apart_and_counted_once(runs, whol
     assert cautions["incomplete"] == ["b (2.0 ffffffff, limit 8)"]
     assert (cautions["releases"], cautions["selections"]) == ([whole.version, "2.0 ffffffff"], ["illusions"])
     assert table(overview, found, "runs").unanswered.tolist() == [0, 0, 32, 0]
+
+
+def test_a_checker_run_is_compared_with_the_model_it_is_named_after(whole, tmp_path):
+    def run(name, **options):
+        def model(chats):
+            return ["YES"] * len(chats)
+
+        selection = {"suites": "deadlines", "limit": 4}
+        return evaluate(model, whole, out=tmp_path / name, name=name, **selection, **options)
+
+    found = read(run("other"), run("m"), run("m+checker", checker=True))
+    rows = table(deadlines, found, "checker").query("format == 'all'")
+    assert set(rows.base) == {"m"}
+    assert rows.set_index("column").value.to_dict() == {"before": 0.5, "after": 0, "change": -0.5}
+    assert exhibit(deadlines, found, "tuning").is_empty
