@@ -4,6 +4,7 @@ import sys
 import zipfile
 from collections.abc import Iterable, Iterator
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -56,7 +57,7 @@ def reply_of(output: Row, max_tokens: int | None) -> Reply:
 
 def read_archive(path: Path) -> Log:
     """An `.eval` file is a zip of JSON files. One whose writer was killed has only its opening header."""
-    header: Row = next(_members(path, "header.json"), None) or next(_members(path, "_journal/start.json"), {})
+    header: Row = next(chain(_members(path, "header.json"), _members(path, "_journal/start.json")), {})
     return read(path, header, _members(path, "samples/"))
 
 

@@ -26,7 +26,7 @@ def save_talker(folder, prompts, seed=0, chat=True):
     config = LlamaConfig(vocab_size=len(words), eos_token_id=0, initializer_range=0.3, **sizes)
     model = LlamaForCausalLM(config)
     with torch.no_grad():
-        model.lm_head.weight[len(said) :] = 0
+        model.lm_head.weight[len(said) :] *= 0.01  # Not 0: the order of tied tokens is arbitrary.
         model.lm_head.weight[:2] *= 3
     model.generation_config.repetition_penalty = 1.5  # As some checkpoints have. No run may use it.
     model.save_pretrained(folder)
