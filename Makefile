@@ -6,11 +6,13 @@ MODEL := HuggingFaceTB/SmolLM2-135M-Instruct
 .PHONY: run test test-slow lint benchmarks
 
 run: $(READY)
-	test -d out/release || $(BIN)/timeprobe generate out/release
-	$(BIN)/timeprobe eval $(MODEL) --release out/release --limit 56 --mode choice --out out/run
+	$(BIN)/timeprobe eval $(MODEL) --limit 28 --mode choice --out out/run
+	rm -rf out/report.html out/report-files
+	$(BIN)/timeprobe report out/run --out out/report.html
 
+# A process for each core, each with one thread: threads that share a core slow torch many times over.
 test: $(READY)
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 test-slow: $(READY)
 	$(BIN)/pytest -m slow
@@ -30,7 +32,9 @@ lint: $(READY)
 benchmarks: $(READY)
 	$(BIN)/python benchmarks/build_release.py
 	$(BIN)/python benchmarks/against_lm_eval.py
+	$(BIN)/python benchmarks/eval_memory.py
 	$(BIN)/python benchmarks/score_memory.py
+	$(BIN)/python benchmarks/interval_coverage.py
 
 $(READY): setup.cfg constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or newer: set PYTHON.")'

@@ -207,6 +207,7 @@ def _plan(
         **asked.settings,
     }
     info = describe(selection, name, asked.source, asked.revision, settings, asked.libraries)
+    info["versions"] |= getattr(backend, "versions", {})  # A cluster's are those of its workers.
     return _Plan(selection, backend, asked, budgets, folder, info)
 
 

@@ -30,7 +30,7 @@ def test_help_imports_nothing_heavy():
 def test_the_base_install_generates_and_scores_and_names_a_missing_extra(tmp_path):
     (tmp_path / "c.toml").write_text("events.count = 14\ndeictic.nows = 3\nillusions.pairs_per_illusion = 2")
     for line in (
-        "generate R --config c.toml",
+        "generate R --config c.toml --suite deictic --suite sequential --suite illusions",
         "validate R",
         "eval baseline:random --release R --out run --limit 9",
     ):

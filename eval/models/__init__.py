@@ -91,6 +91,12 @@ def back_end_of(model: PathLike) -> tuple[str, str]:
     return BACK_ENDS[prefix], rest
 
 
+def local_names(model: str, adapter: str | None) -> tuple[str, str]:
+    """A local model's `name` and `source`, which a dry run must know without torch."""
+    source = str(Path(model)) if Path(model).exists() else model
+    return source + (f"+{Path(adapter).resolve().name}" if adapter else ""), source
+
+
 def open_model(model: PathLike | TextFunction, options: Options) -> Model:
     if callable(model):
         from .function import Function

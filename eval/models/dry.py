@@ -3,12 +3,11 @@
 import re
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 from timeprobe.core.chats import Chat
 
 from ..replies import Reply
-from . import Request, batched
+from . import Request, batched, local_names
 from .hosted.ledger import key_of
 
 # Most tokenizers give a token to a common word, to up to three digits, and to a mark or a line break.
@@ -46,8 +45,7 @@ class Dry:
     @classmethod
     def unloaded(cls, name: str, adapter: str | None) -> "Dry":
         """In place of a local model, whose revision and settings stay unknown."""
-        source = str(Path(name)) if Path(name).exists() else name
-        dry = cls(source + (f"+{Path(adapter).resolve().name}" if adapter else ""), source, {})
+        dry = cls(*local_names(name, adapter), {})
         dry.is_unloaded = True
         return dry
 

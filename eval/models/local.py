@@ -5,7 +5,6 @@ import logging
 import math
 from collections.abc import Callable, Iterator, Mapping
 from itertools import groupby
-from pathlib import Path
 
 import torch
 
@@ -13,7 +12,7 @@ from timeprobe.core.errors import TimeprobeError
 
 from ..prompt import labels
 from ..replies import Reply
-from . import Options, Request, batched
+from . import Options, Request, batched, local_names
 from .batches import Batches
 from .chat import ChatFormat
 from .checkpoint import load_checkpoint
@@ -37,8 +36,7 @@ class Local:
             raise TimeprobeError("Greedy draws would all be the same. Pass --temperature with --draws.")
         checkpoint = load_checkpoint(name, options)
         model, self.revision, self.libraries = checkpoint.model, checkpoint.revision, checkpoint.libraries
-        self.source = str(Path(name)) if Path(name).exists() else name
-        self.name = self.source + (f"+{Path(options.adapter).resolve().name}" if options.adapter else "")
+        self.name, self.source = local_names(name, options.adapter)
         self._options, self._positions, self._stops = options, checkpoint.positions, checkpoint.stops
         self._format = ChatFormat(checkpoint.tokenizer, options.thinking)
         if options.mode == "choice" and self._format.opens_trace:

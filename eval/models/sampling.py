@@ -26,10 +26,15 @@ def sampler(temperature: float, top_p: float, keys: Sequence[object]) -> Picker:
 
 
 def _token(probabilities: torch.Tensor, top_p: float, luck: float) -> int:
-    """From the fewest likeliest tokens that make up `top_p`."""
-    likeliest, tokens = probabilities.topk(min(HEAD, len(probabilities)))
-    if likeliest.sum() < top_p:
-        likeliest, tokens = probabilities.sort(descending=True, stable=True)
-    sums = likeliest.cumsum(dim=0)
-    nucleus = sums[: int((sums < top_p).sum()) + 1]
-    return int(tokens[int((nucleus < luck * nucleus[-1]).sum())])
+    """From the fewest likeliest tokens that make up `top_p`.
+
+    They are lined up by number, not by rank, which rounding could swap between two close ones.
+    """
+    if top_p < 1:
+        likeliest = probabilities.topk(min(HEAD, len(probabilities))).values
+        if likeliest.sum() < top_p:
+            likeliest = probabilities.sort(descending=True).values
+        least = likeliest[int((likeliest.cumsum(dim=0)[:-1] < top_p).sum())]
+        probabilities = probabilities * (probabilities >= least)
+    sums = probabilities.cumsum(dim=0)
+    return int((sums[:-1] <= luck * sums[-1]).sum())

@@ -43,7 +43,7 @@ class Wording:
         if self.kind not in KINDS:
             raise unknown("kind", self.kind, KINDS, str(self._path))
         self._source = templates.text(name)
-        self._template = _template(name, templates)
+        self._template = templates.compiled(name)
         self._spellings = spellings
         self._names, self._phrases = self._read_names(fillers), _phrases(fillers)
 
@@ -111,10 +111,6 @@ class Wording:
         return {"scenario": scenario.strip(), "question": question.strip()}
 
 
-def _template(name: str, templates: Library) -> Templates:
-    return Templates({name: templates.text(name)}, templates.path(name).parents[name.count("/")])
-
-
 def _phrases(fillers: Library) -> dict[str, str]:
     records = read_records(fillers, _PHRASES, ("relation", "phrase"))
     phrases = {record["relation"]: record["phrase"] for _, record in records}
@@ -126,6 +122,6 @@ def _phrases(fillers: Library) -> dict[str, str]:
 
 
 def wordings(templates: Library, fillers: Library) -> list[Wording]:
-    spellings = _template(_SPELLINGS, templates)
+    spellings = templates.compiled(_SPELLINGS)
     names = [name for name in templates.names("relations") if name != _SPELLINGS]
     return [Wording(name, templates, fillers, spellings) for name in names]

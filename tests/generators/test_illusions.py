@@ -8,8 +8,8 @@ from timeprobe import TimeprobeError, validate
 from timeprobe.generators import generate
 from timeprobe.generators.fillers import read_fillers
 from timeprobe.generators.illusions.lint import Lint
-from timeprobe.generators.wording import characters
 from timeprobe.generators.library import Library
+from timeprobe.generators.wording import characters
 
 FILLERS = Library("fillers")
 TEMPLATE = """{% set fruit = pick("mine/fruit") %}

@@ -22,7 +22,9 @@ class BadInput(click.ClickException):
 
 class Warnings(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        click.echo(f"Warning: {record.getMessage()}", err=True)
+        from tqdm import tqdm
+
+        tqdm.write(f"Warning: {record.getMessage()}", sys.stderr)  # On a line of its own, above any bar.
 
 
 class Commands(click.Group):

@@ -29,7 +29,7 @@ from .scores import print_scores
 @click.option("--revision", help="The model's branch, tag or commit on Hugging Face.")
 @click.option(
     "--device",
-    help="cpu, cuda, mps, cuda:1, or auto to spread over all GPUs. [default: cuda if there is one, else cpu]",
+    help="cpu, cuda, cuda:1, mps, or auto to spread over all GPUs. [default: all GPUs, else cpu]",
 )
 @click.option("--dtype", help="float32, bfloat16 or float16. [default: float32 on a CPU, else the model's]")
 @click.option("--quantize", metavar="nf4|int8|none", help="Load the weights with bitsandbytes.")
@@ -58,7 +58,7 @@ def evaluate(model: str, dry_run: bool, **options: Any) -> None:
     """Run MODEL on a release and print its scores. The same command resumes a run.
 
     MODEL is a Hugging Face name or folder, openai:NAME (any compatible server), openai-batch:NAME,
-    anthropic-batch:NAME, or baseline:NAME (first, last, random or oracle).
+    anthropic-batch:NAME, or baseline:NAME (first, last, random, open or oracle).
     """
     from ..eval import evaluate
     from ..eval.models import Unfinished

@@ -16,7 +16,11 @@ def _pass_if_given(context: click.Context, option: click.Parameter, value: str |
 
 def selection(limit: int | None = None) -> Callable[[Command], Command]:
     options = [
-        click.option("--release", metavar="RELEASE", help="A release's folder, or a JSONL file of rows."),
+        click.option(
+            "--release",
+            metavar="RELEASE",
+            help="A folder, a bundled version, hf:REPO_ID or a JSONL file of rows. [default: newest bundled]",
+        ),
         click.option("--suite", "suites", multiple=True, metavar="S", help="May be repeated. [default: all]"),
         click.option(
             "--split",

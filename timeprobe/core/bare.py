@@ -28,7 +28,9 @@ class BareFile:
             if suite not in schemas.suites():
                 raise InvalidRelease(str(unknown("suite", str(suite), schemas.suites(), where)))
             row = {field: value for field, value in given.items() if value is not None}
-            row |= {key: str(row[key]) for key in ("id", "template_id", "twin_id") if type(row.get(key)) is int}
+            row |= {
+                key: str(row[key]) for key in ("id", "template_id", "twin_id") if type(row.get(key)) is int
+            }
             if fault := schemas.fault(suite, row, bare=True) or label_fault(row):
                 raise InvalidRelease(f"{where}: {fault}.")
             if row["id"] in seen:

@@ -1,4 +1,4 @@
 """The package's version, and that of the formats it writes."""
 
-VERSION = "0.1.0"
+VERSION = "1.0.0"
 FORMAT = 1

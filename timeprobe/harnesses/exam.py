@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
 
-from ..eval.logs import Origin
+from ..eval.importing.logs import Origin
 from ..eval.parsing import Answer
 from ..eval.prompt import Item
 from ..eval.selection import Selection

@@ -39,7 +39,7 @@ def figures(origin: dict[str, Any]) -> Metric:
 @scorer(metrics=[])
 def answer() -> Scorer:
     """What our parser reads in a reply: a meaning or a rating, or else why there is none."""
-    from ..eval.inspect_log import reply_of
+    from ..eval.importing.inspect_log import reply_of
     from ..eval.parsing import read_reply
 
     async def score(state: TaskState, target: Target) -> Score:

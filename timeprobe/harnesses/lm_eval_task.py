@@ -11,7 +11,7 @@ from lm_eval.api.task import ConfigurableTask
 
 from ..core.errors import TimeprobeError
 from ..core.jsonl import Row
-from ..eval.lm_eval_log import NO_FINISH, NO_TEMPLATE, replies_of
+from ..eval.importing.lm_eval_log import NO_FINISH, NO_TEMPLATE, replies_of
 from ..eval.parsing import read_reply
 from ..eval.prompt import labels
 from ..eval.replies import Reply

@@ -12,9 +12,9 @@ from timeprobe.core.files import PathLike
 from timeprobe.core.loading import load
 from timeprobe.core.release import Release
 
+from ..selection import Selection, Suites
 from . import inspect_log, lm_eval_log
 from .logs import Log, Origin, document, lines
-from .selection import Selection, Suites
 
 
 def find_logs(

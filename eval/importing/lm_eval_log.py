@@ -8,8 +8,8 @@ from typing import Any
 
 from timeprobe.core.jsonl import Row
 
+from ..replies import Reply
 from .logs import Log, Origin, chosen, document, expecting, lines
-from .replies import Reply
 
 _SAMPLE = "a sample as lm-eval logs it"
 _DECODING = ("temperature", "do_sample", "top_p", "top_k", "min_p", "repetition_penalty", "until")

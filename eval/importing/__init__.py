@@ -12,12 +12,12 @@ from timeprobe.core.errors import TimeprobeError, one_line
 from timeprobe.core.files import PathLike, new_folder
 from timeprobe.core.release import Release
 
+from ..prompt import Choices, labels
+from ..replies import Reply, failed, reply_key
+from ..run import INFO, REPLIES, Run, describe, write_items
+from ..selection import Selection, Suites
 from .finding_logs import find_logs
 from .logs import Log
-from .prompt import Choices, labels
-from .replies import Reply, failed, reply_key
-from .run import INFO, REPLIES, Run, describe, write_items
-from .selection import Selection, Suites
 
 log = logging.getLogger(__name__)
 

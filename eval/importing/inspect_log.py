@@ -12,8 +12,8 @@ from timeprobe.core import jsonl
 from timeprobe.core.errors import TimeprobeError, one_line
 from timeprobe.core.jsonl import Row
 
+from ..replies import Reply
 from .logs import Log, Origin, chosen, expecting
-from .replies import Reply
 
 _DECODING = (
     *("temperature", "top_p", "top_k", "seed", "stop_seqs", "frequency_penalty", "presence_penalty"),
