@@ -20,11 +20,6 @@ def load(release: Release | PathLike | None = None) -> Release:
         return Release(cached(str(release).removeprefix(PREFIX)))
     versions = {file.parent.name: file.parent for file in bundled("releases").glob(f"*/{MANIFEST}")}
     if release is None:
-        if not versions:
-            raise TimeprobeError(
-                "This timeprobe bundles no release. Make one with `timeprobe generate DIR`, "
-                "then pass --release DIR."
-            )
         release = versions[max(versions, key=lambda version: [int(n) for n in version.split(".")])]
 
     path = Path(release)

@@ -1,0 +1,73 @@
+"""What users may have stored. None of these pins is ever updated: a fix is a new version."""
+
+import hashlib
+import shutil
+from pathlib import Path
+
+import pytest
+from support import read_lines, record
+
+from timeprobe import load, validate
+from timeprobe.audit import audit
+from timeprobe.core.version import VERSION
+from timeprobe.eval import evaluate, prompts, score
+from timeprobe.generators import generate
+
+FORMAT_1 = Path(__file__).with_name("format1")
+HASH = "778f44ac12ae5783c42458771e33ab30dfe623dead634f9c62cd01948cc1f38d"
+PROMPT_IDS = {
+    "deadlines/core": "31dee502b94cd783",
+    "deadlines/full": "e0cb59049ad87945",
+    "deadlines/train": "b2d05c6e0d0a4cf4",
+    "deictic/core": "9b206554f19ec11d",
+    "illusions/core": "516e73d144a26513",
+    "illusions/curated": "7e5efe29e12482e0",
+    "illusions/full": "2e6f80420620a1dd",
+    "relations/core": "0437726317a8f4ec",
+    "relations/full": "bcdbda898cecbced",
+    "sequential/core": "20212ce8bdcbf189",
+}
+
+
+def test_release_1_0_0_is_valid_and_unchanged():
+    release = validate("1.0.0")
+    assert (release.version, release.hash, release.manifest["seed"]) == ("1.0.0", HASH, 42)
+    assert release.manifest["events"]["source"] == "synthetic"
+
+
+@pytest.mark.parametrize("name", PROMPT_IDS)
+def test_its_prompts_are_unchanged(name):
+    suite, split = name.split("/")
+    ids = "".join(prompt["id"] for prompt in prompts("1.0.0", suites=suite, split=split))
+    assert hashlib.sha256(ids.encode()).hexdigest()[:16] == PROMPT_IDS[name]
+
+
+def test_a_sample_of_it_is_the_one_that_a_stored_run_was_asked():
+    stored = [reply["id"] for reply in read_lines(FORMAT_1 / "run/replies.jsonl")]
+    assert [prompt["id"] for prompt in prompts("1.0.0", limit=8)] == stored
+
+
+def test_a_run_of_format_1_scores_the_same(tmp_path):
+    """Its replies are scripted. Later versions may add records and fields."""
+    records = score(shutil.copytree(FORMAT_1 / "run", tmp_path / "run"))
+    for pinned in read_lines(FORMAT_1 / "scores.jsonl"):
+        found = record(records, pinned["suite"], pinned["metric"], **pinned.pop("slice"))
+        assert {field: found[field] for field in pinned} == pytest.approx(pinned, abs=1e-9)
+
+
+def test_the_newest_release_is_the_default_with_all_five_suites(tmp_path):
+    run = evaluate("baseline:oracle", out=tmp_path / "run", limit=2)
+    assert run.info["release"]["version"] == "1.0.0" and len(run.info["prompts"]) == 5
+
+
+@pytest.mark.slow
+def test_it_passes_its_audit():
+    assert not [found for found in audit("1.0.0") if found["ok"] is False]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(VERSION != "1.0.0", reason="only the version that froze it must rebuild it")
+def test_its_seed_rebuilds_every_file(tmp_path):
+    frozen, rebuilt = load("1.0.0").path, generate(tmp_path / "release", seed=42, version="1.0.0").path
+    files = [{p.relative_to(top): p.read_bytes() for p in top.rglob("*.*")} for top in (frozen, rebuilt)]
+    assert files[0] == files[1]
