@@ -37,7 +37,7 @@ def one_rate(templates: int, correlation: float, rate: float, draw: Draw) -> tup
     size = 1 / correlation - 1
     right = draw.random((templates, TRIALS)) < draw.beta(rate * size, (1 - rate) * size, (templates, 1))
     found = proportion(right.sum(axis=1).astype(float), np.full(templates, float(TRIALS)))
-    return rate, [(found.low, found.high), (found.t_low, found.t_high), naive(right)]
+    return rate, [(found.low, found.high), (found.t_low, found.t_high), naive(right.astype(float))]
 
 
 def two_runs(templates: int, rate: float, draw: Draw) -> tuple[float, Intervals]:

@@ -1,10 +1,14 @@
 import shutil
+import signal
 
 import pytest
 from hypothesis import settings
 from support import FRAMES, SMALL
 
 from timeprobe.generators import generate
+
+# A shell starts a background job with Ctrl-C ignored, and the tests that press it would wait for ever.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
 settings.load_profile("seeded")

@@ -8,14 +8,25 @@ from timeprobe.eval.models.tree import EXACT
 ROOT = Path(__file__).parents[1]
 
 
-def test_the_gallery_is_up_to_date(stories):
+def test_the_gallery_is_up_to_date():
     gallery = runpy.run_path(ROOT / "docs/gallery.py")["gallery"]
-    assert gallery(stories.rows("illusions")) == (ROOT / "docs/gallery.md").read_text("utf-8")
+    assert gallery() == (ROOT / "docs/gallery.md").read_text("utf-8")
 
 
 def test_the_documented_configuration_is_the_default(stories):
     (block,) = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/releases.md").read_text("utf-8"), re.DOTALL)
     assert tomllib.loads(block) == stories.manifest["config"]
+
+
+def test_every_link_between_pages_leads_somewhere():
+    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+        for file, anchor in re.findall(r"\]\((?!http)([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")):
+            target = page.parent / file if file else page
+            assert target.exists(), (page.name, file)
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
+                slugs = [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
+                assert anchor in slugs, (page.name, file, anchor)
 
 
 def test_the_docs_name_every_model_type_that_gets_the_tree():

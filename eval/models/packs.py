@@ -120,7 +120,7 @@ def attend(
     **others: object,
 ) -> tuple[torch.Tensor, None]:
     """`packs` comes from the call of the model, and gives each pack's rows of the pass."""
-    queries, new = query[0].unflatten(0, (key.shape[1], -1)), torch.cat([key, value])
+    queries, new = torch.unflatten(query[0], 0, (key.shape[1], -1)), torch.cat([key, value])
     output = query.new_empty(query.shape[2], *queries.shape[:2], query.shape[3])
     for pack, rows in packs:
         mixed = pack.attend(module.layer_idx, queries[:, :, rows], new[:, :, rows], scaling, sliding_window)

@@ -103,6 +103,7 @@ def test_curated_has_50_edited_pairs_per_illusion(stories):
         assert bool(row["focus"]) == (row["illusion"] == "oddball")
 
 
+@pytest.mark.slow
 def test_the_next_seed_shares_under_5_percent_of_pairs(stories, tmp_path):
     other = generate(tmp_path / "R", seed=43, suites="illusions")
     ours, theirs = (set(map(without_name, release.rows("illusions", "full"))) for release in (stories, other))

@@ -61,18 +61,19 @@ def _single_number(check: str, groups: list[list[Row]]) -> Iterator[Finding]:
     """The best score of a threshold, fitted in each group, on a field or on the scenario's nth number."""
     scores: dict[str, list[float]] = defaultdict(list)
     for rows in groups:
-        units = {unit: n for n, unit in enumerate(sorted({row.get("twin_id", row["id"]) for row in rows}))}
+        units = [str(row.get("twin_id", row["id"])) for row in rows]
+        folds = {unit: n % FOLDS for n, unit in enumerate(sorted(set(units)))}
         points = defaultdict(list)
-        for row in rows:
+        for row, unit in zip(rows, units, strict=True):
             numbers = {field: row[field] for field in FIELDS if field in row}
             for place, text in enumerate(_NUMBER.findall(row["scenario"]), 1):
                 numbers[f"number {place} in the text"] = float(text.replace(":", "."))
             for name, value in numbers.items():
-                points[name].append((value, _is_open(row), units[row.get("twin_id", row["id"])] % FOLDS))
+                points[name].append((value, _is_open(row), folds[unit]))
         for name, some in points.items():
             scores[name] += _held_out(sorted(some))
-    for some in scores.values():
-        some += [0.5] * (sum(map(len, groups)) - len(some))  # A row without that number is a guess.
+    for found in scores.values():
+        found += [0.5] * (sum(map(len, groups)) - len(found))  # A row without that number is a guess.
     if scores:
         best = max(scores, key=lambda name: sum(scores[name]))
         yield no_shortcut(check, scores[best], example=best)
