@@ -30,11 +30,8 @@ lint: $(READY)
 	$(BIN)/mypy --config-file "$(CURDIR)/pyproject.toml" --cache-dir "$(CURDIR)/.mypy_cache" timeprobe *.py
 
 benchmarks: $(READY)
-	$(BIN)/python benchmarks/build_release.py
-	$(BIN)/python benchmarks/against_lm_eval.py
-	$(BIN)/python benchmarks/eval_memory.py
-	$(BIN)/python benchmarks/score_memory.py
-	$(BIN)/python benchmarks/interval_coverage.py
+	missed=0; for name in build_release against_lm_eval eval_memory score_memory interval_coverage; do \
+		$(BIN)/python benchmarks/$$name.py || missed=1; done; exit $$missed
 
 $(READY): setup.cfg constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or newer: set PYTHON.")'

@@ -92,4 +92,8 @@ def _change(base: Entry, aided: Entry) -> Iterator[Row]:
         line = {"model": aided.label, "base": base.label, "format": where.get("format", "all")}
         for column, entry in (("before", base), ("after", aided)):
             yield from (row | line | {"column": column} for row in entry.rows("accuracy", **where))
-        yield from (line | {"column": "change"} | numbers(r) for r in changes if r["slice"] == where)
+        yield from (
+            line | {"metric": "accuracy", "column": "change"} | numbers(r)
+            for r in changes
+            if r["slice"] == where
+        )
