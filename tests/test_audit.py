@@ -8,6 +8,7 @@ from timeprobe.audit import audit
 from timeprobe.audit.bag_of_words import unseen_template_scores
 
 
+@pytest.mark.slow
 def test_generated_releases_pass(stories, large):
     result = cli("audit", stories.path, "--json")
     assert result.exit_code == 0
